@@ -17,7 +17,7 @@ fn main() {
 mod header {
     use std::{env, path::Path};
 
-    /// Reads a table of `src/ids/` as C constants, since cbindgen does not expand macros.
+    /// Reads a table of `src/config/ids/` as C constants, since cbindgen does not expand macros.
     macro_rules! ids {
         ($(
             $(#[doc = $about:literal])+
@@ -46,17 +46,17 @@ mod header {
     }
 
     pub fn write() {
-        for source in ["src/ffi", "src/ids", "cbindgen.toml"] {
+        for source in ["src/ffi", "src/config/ids", "cbindgen.toml"] {
             println!("cargo::rerun-if-changed={source}");
         }
         let mut config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml");
         let constants = [
             version(),
             config.after_includes.take().unwrap_or_default(),
-            include!("src/ids/status.rs"),
-            include!("src/ids/choice.rs"),
-            include!("src/ids/metric.rs"),
-            include!("src/ids/learn.rs"),
+            include!("src/config/ids/status.rs"),
+            include!("src/config/ids/choice.rs"),
+            include!("src/config/ids/metric.rs"),
+            include!("src/config/ids/learn.rs"),
         ];
         config.after_includes = Some(constants.concat());
         let out = env::var("OUT_DIR").expect("set by Cargo");

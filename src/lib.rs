@@ -36,41 +36,31 @@
 #[cfg(test)]
 extern crate std;
 
-mod batch;
-mod checksum;
-mod error;
+mod config;
 mod evaluator;
 #[cfg(feature = "ffi")]
 mod ffi;
-mod float;
-mod ids;
+mod input;
 mod kernel;
 #[cfg(feature = "learn")]
 pub mod learn;
 mod metrics;
-mod options;
-#[cfg(feature = "top-k")]
-mod propensity;
-mod score;
-mod settings;
-mod sort;
+mod num;
 #[cfg(feature = "curves")]
 mod sorted;
-mod threshold;
-mod wide;
 
-pub use batch::{Batch, LabelSets, MISSING, Scores};
-pub use error::{Error, Result};
-pub use evaluator::{Evaluator, FixedEvaluator, MAX_ROWS, default_words};
-pub use ids::{
+pub use config::error::{Error, Result};
+pub use config::ids::{
     Argument, Convention, Direction, ErrorKind, Family, Goal, Metric, ScoreType, Ties, ZeroDivision,
 };
+pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
+pub use evaluator::{Evaluator, FixedEvaluator, MAX_ROWS, default_words};
+pub use input::batch::{Batch, LabelSets, MISSING, Scores};
+pub use input::score::{Bf16, F16, Score};
 #[cfg(feature = "curves")]
 pub use metrics::curves::trace::CurvePoint;
-pub use options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
 #[cfg(feature = "top-k")]
-pub use propensity::estimate_propensities;
-pub use score::{Bf16, F16, Score};
+pub use metrics::propensity::estimate_propensities;
 #[cfg(feature = "curves")]
 pub use sorted::{ChosenThreshold, SortedScores};
 

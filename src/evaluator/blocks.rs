@@ -2,11 +2,11 @@
 
 use super::layout;
 use super::update::{check_room, dense_rows, subtracting};
-use crate::batch::Grid;
+use crate::config::settings::Settings;
+use crate::input::batch::Grid;
+use crate::input::score::Key;
 use crate::kernel::{self, BLOCK_ROWS, Overlap, Prediction, Tally};
 use crate::metrics::{self, BlockAdder};
-use crate::score::Key;
-use crate::settings::Settings;
 use crate::{Family, Score};
 
 /// What a batch has beside its truth.

@@ -4,7 +4,7 @@
 //! copy on the way. On a Cortex-M0 those copies cost a third of the flash budget.
 
 use super::layout;
-use crate::settings::{self, HAS_OPTIONS, SETTINGS_WORDS, Settings};
+use crate::config::settings::{self, HAS_OPTIONS, SETTINGS_WORDS, Settings};
 use crate::{Decision, ErrorKind, Options, Result};
 
 /// Packed settings, and the tables that go with them.

@@ -2,10 +2,10 @@
 
 use super::{MAX_ROWS, layout};
 use crate::ErrorKind::{self, LabelsDiffer, NotASubset, OptionsDiffer, TooManyRows};
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::Settings;
 use crate::metrics::{self, totals::Plan};
-use crate::settings::Settings;
-use crate::wide;
+use crate::num::big;
 
 /// The two evaluators' totals, if they measure the same thing.
 fn open_both<'a>(
@@ -29,7 +29,7 @@ pub(super) fn merge(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind> {
         TooManyRows,
     )?;
     // No total overflows into the next, so they can be added as one long number.
-    wide::add(totals, other);
+    big::add(totals, other);
     Ok(())
 }
 
@@ -39,7 +39,7 @@ pub(super) fn subtract(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind
     for width in metrics::plans(settings).flat_map(Plan::widths) {
         let pair = own.split_off(..width).zip(taken.split_off(..width));
         require(
-            pair.is_some_and(|(own, taken)| !wide::less(own, taken)),
+            pair.is_some_and(|(own, taken)| !big::less(own, taken)),
             NotASubset,
         )?;
     }
@@ -48,6 +48,6 @@ pub(super) fn subtract(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind
         metrics::rows(totals) > metrics::rows(other) || totals.iter().eq(other),
         NotASubset,
     )?;
-    wide::subtract(totals, other);
+    big::subtract(totals, other);
     Ok(())
 }

@@ -1,7 +1,7 @@
 //! What the curves family tells beyond values.
 
 use super::{Evaluator, layout};
-use crate::error::require;
+use crate::config::error::require;
 use crate::metrics::curves::trace::Order;
 use crate::metrics::{self, catalog::Source};
 use crate::{CurvePoint, ErrorKind, Metric, Result};

@@ -6,12 +6,12 @@ use bytemuck::{cast_slice, cast_slice_mut};
 
 use super::decode;
 use crate::ErrorKind::{self, InvalidOption, SizeOverflow};
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, SETTINGS_WORDS, Settings};
+use crate::input::score::Keyed;
+use crate::input::units::NARROW_TYPES;
 use crate::metrics::totals::{split, split_mut};
 use crate::metrics::{self, Setup, TALLIED_WORDS, top_k};
-use crate::score::Keyed;
-use crate::settings::{HAS_OPTIONS, SETTINGS_WORDS, Settings};
-use crate::threshold::NARROW_TYPES;
 use crate::{Family, MAX_LABELS, Options, ScoreType, kernel};
 
 /// The cuts of one threshold: an `i32` for each of `NARROW_TYPES`.

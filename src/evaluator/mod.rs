@@ -13,10 +13,10 @@ mod update;
 
 use core::fmt;
 
-use crate::batch::Grid;
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, Settings};
+use crate::input::batch::Grid;
 use crate::metrics::{self, totals::Reading};
-use crate::settings::{HAS_OPTIONS, Settings};
 use crate::{Batch, ErrorKind, Family, Metric, Options, Result, Score};
 pub(crate) use blueprint::Blueprint;
 pub use layout::default_words;

@@ -4,9 +4,9 @@ use super::layout;
 use crate::ErrorKind::{
     self, Corrupted, NewerVersion, NotBuilt, OutputTooSmall, Truncated, WrongFormat,
 };
-use crate::checksum::crc32;
-use crate::error::require;
-use crate::settings::{SETTINGS_WORDS, Settings};
+use crate::config::error::require;
+use crate::config::settings::{SETTINGS_WORDS, Settings};
+use crate::num::checksum::crc32;
 use crate::{MAX_CUTOFFS, MAX_ROWS, metrics};
 
 const MAGIC: [u8; 4] = *b"LMSN";

@@ -3,11 +3,11 @@
 
 use super::layout;
 use super::update::{KERNEL_CELLS, add_dense_rows, check_room, dense_rows};
-use crate::batch::Grid;
+use crate::config::settings::Settings;
+use crate::input::batch::Grid;
+use crate::input::score::Key;
 use crate::kernel::{self, DenseRows, Tally};
 use crate::metrics::{self, TALLIED_WORDS};
-use crate::score::Key;
-use crate::settings::Settings;
 use crate::{ErrorKind, Result, Score};
 
 /// A run of fewer untied rows than this was not worth the attempt.

@@ -8,14 +8,14 @@ use core::ops::Range;
 use super::blocks::{self, Cells};
 use super::decode::Decoder;
 use super::{MAX_ROWS, layout, untied};
-use crate::batch::{Grid, ScoreLayout, SetLayout};
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, Settings};
+use crate::input::batch::{Grid, ScoreLayout, SetLayout};
+use crate::input::score::Key;
 use crate::kernel::{self, DenseRows, Tally};
 use crate::metrics::ties::Rules;
 use crate::metrics::totals::row_weight;
 use crate::metrics::{self, Adder};
-use crate::score::Key;
-use crate::settings::{HAS_OPTIONS, Settings};
 use crate::{Batch, Error, ErrorKind, LabelSets, Result, Score};
 
 /// The most cells that one call of a kernel takes, so that its counters can be narrow.

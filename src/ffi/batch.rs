@@ -5,7 +5,7 @@ use core::ptr;
 
 use super::checked::{Growable, input, known};
 use super::status::{labelmeter_status, status};
-use crate::error::require;
+use crate::config::error::require;
 use crate::{Batch, ErrorKind, LabelSets, Result, Score, ScoreType, Scores};
 
 /// The matrix is not given.

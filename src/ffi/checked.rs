@@ -3,7 +3,7 @@
 use core::{mem::MaybeUninit, ptr, slice};
 
 use crate::ErrorKind::{self, Misaligned, NullPointer, SizeOverflow, StructSize, UnknownOption};
-use crate::error::require;
+use crate::config::error::require;
 
 fn check<T>(pointer: *const T, length: usize) -> Result<(), ErrorKind> {
     require(!pointer.is_null(), NullPointer)?;

@@ -9,7 +9,7 @@ use super::handle::{self, labelmeter_evaluator};
 use super::options::{self, labelmeter_options};
 use super::read::{argument, metric_from};
 use super::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
-use crate::error::require;
+use crate::config::error::require;
 use crate::{Batch, CurvePoint, ErrorKind, Goal, Options, Result, Score, SortedScores};
 
 /// What one threshold makes of the scores: a point of both the ROC and the precision-recall curve.

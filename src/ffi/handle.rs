@@ -5,7 +5,7 @@ use core::slice;
 
 use super::checked;
 use super::status::labelmeter_fault;
-use crate::error::require;
+use crate::config::error::require;
 use crate::{ErrorKind, Evaluator, Result};
 
 /// An evaluator, in the caller's memory. It holds no pointer and needs no destructor.

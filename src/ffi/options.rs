@@ -4,8 +4,8 @@ use core::ptr;
 
 use super::checked::{Growable, input, known};
 use super::status::{labelmeter_status, status};
-use crate::error::require;
-use crate::settings::HAS_OPTIONS;
+use crate::config::error::require;
+use crate::config::settings::HAS_OPTIONS;
 use crate::{Convention, Decision, ErrorKind, Families, Options, Ties, ZeroDivision};
 
 /// As `zero_point`: the default of each score type.

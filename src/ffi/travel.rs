@@ -6,7 +6,7 @@ use super::checked::{buffer, input, output};
 use super::handle::{self, labelmeter_evaluator};
 use super::read::answer;
 use super::status::{labelmeter_status, status};
-use crate::error::require;
+use crate::config::error::require;
 use crate::{ErrorKind, Evaluator};
 
 type Pair<'a> = (Evaluator<&'a mut [u64]>, Evaluator<&'a [u64]>);

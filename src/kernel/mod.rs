@@ -1,7 +1,6 @@
 //! The hot loops: rows in, ranks and counts out.
 #![allow(unsafe_code)]
 
-pub(crate) mod fraction;
 mod portable;
 #[cfg(test)]
 mod reference;
@@ -145,9 +144,9 @@ pub(crate) struct Tally {
     pub one_errors: usize,
     /// The sum of the last relevant label's rank.
     pub depth: u64,
-    /// In units of 1 / [`fraction::WHOLE`].
+    /// In units of 1 / `WHOLE`.
     pub ranking_loss: u128,
-    /// In units of 1 / [`fraction::WHOLE`].
+    /// In units of 1 / `WHOLE`.
     pub average_precision: u128,
 }
 

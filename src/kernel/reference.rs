@@ -1,7 +1,8 @@
 //! The kernels as their definitions read: the standard that the fast ones are tested against.
 
-use super::{DenseRows, Overlap, RELEVANT, Standing, Tally, fraction};
+use super::{DenseRows, Overlap, RELEVANT, Standing, Tally};
 use crate::Score;
+use crate::num::fraction;
 use std::{vec, vec::Vec};
 
 /// Adds the rows to `tally`. False if a score is NaN or a truth byte is neither 0 nor 1.

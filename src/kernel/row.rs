@@ -1,6 +1,7 @@
 //! From the ranks of one row's relevant labels to its share of a [`Tally`].
 
-use super::{Tally, fraction};
+use super::Tally;
+use crate::num::fraction;
 
 /// Sums over a row's relevant labels.
 ///

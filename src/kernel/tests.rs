@@ -1,7 +1,7 @@
 //! Every kernel against the reference, bit for bit.
 
 use super::*;
-use crate::score::Key;
+use crate::input::score::Key;
 use crate::{Bf16, F16};
 use fastrand::Rng;
 use std::vec::Vec;

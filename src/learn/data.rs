@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use super::memory::{at, row, rows};
 use crate::ErrorKind::*;
-use crate::error::require;
+use crate::config::error::require;
 use crate::{MAX_LABELS, Result};
 
 /// Rows of finite features, dense or sparse. The constructors check every cell.

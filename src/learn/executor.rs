@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use super::Features;
 use super::memory::{groups, rows_mut, take};
 use crate::ErrorKind::{self, Cancelled};
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
 
 /// The most jobs that an [`Executor`] gets at a time.

@@ -4,9 +4,9 @@ use super::memory::{addressable, fill, first, first_mut, grid, sum, take};
 use super::{Kernel, Learner, Rule, Scaling, stored};
 use crate::ErrorKind::{self, *};
 use crate::MAX_LABELS;
-use crate::checksum::crc32;
+use crate::num::checksum::crc32;
 
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::similarity::LANES;
 
 pub(super) type Word = [u8; 4];

@@ -5,7 +5,7 @@ use core::iter;
 use bytemuck::Pod;
 
 use crate::ErrorKind::{self, MemoryTooSmall, SizeOverflow};
-use crate::error::require;
+use crate::config::error::require;
 
 /// A cache line where there is a cache.
 const ALIGNMENT: usize = if cfg!(target_pointer_width = "64") {

@@ -7,7 +7,7 @@ use super::train::{Fit, stored};
 use super::vector::{saturate, smaller};
 use crate::ErrorKind;
 use crate::kernel::vectorized;
-use crate::sort::sift_down;
+use crate::num::heap::sift_down;
 
 /// A distance's bits above a row's index, so that the nearer or else the earlier row is less.
 pub(super) type Neighbour = u64;

@@ -42,7 +42,7 @@ mod threshold;
 mod train;
 mod vector;
 
-pub use crate::ids::{Kernel, Learner, Rule, Scaling};
+pub use crate::config::ids::{Kernel, Learner, Rule, Scaling};
 pub use data::{Examples, Features, Shape};
 pub use executor::{Executor, Job, MAX_THREADS, Serial};
 pub use format::Info;

@@ -11,7 +11,7 @@ use super::stored::{Stored, measure_sizes};
 use super::{Features, Info, Kernel, Learner, Rule, mlknn, smlc, threshold};
 use crate::ErrorKind::{FeaturesDiffer, ShapeMismatch};
 use crate::Result;
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::similarity::{BLOCK, LANES};
 
 /// A trained model, read in place from bytes of any alignment: in RAM, in flash or in a mapped file.

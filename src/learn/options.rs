@@ -3,8 +3,8 @@
 use super::format::Info;
 use super::{Kernel, Learner, MAX_THREADS, Rule, Scaling, Shape};
 use crate::ErrorKind::{self, InvalidOption, TooFewRows};
-use crate::error::require;
-use crate::options::setters;
+use crate::config::error::require;
+use crate::config::options::setters;
 
 /// A learner and its parameters. A learner ignores the options that do not name it.
 ///

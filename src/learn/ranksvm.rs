@@ -13,7 +13,7 @@ use super::train::{Fit, stored};
 use super::vector::{add_multiple, apply, dot, inner_product, squared_length};
 use super::{Features, Info, Kernel, Options, threshold};
 use crate::ErrorKind::{self, IllConditioned};
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::vectorized;
 
 /// Whether to keep each label's weight vector, and no kernel values: an epoch then takes time in

@@ -14,7 +14,7 @@ use super::train::{Fit, stored};
 use super::vector::dot;
 use super::{Info, Kernel};
 use crate::ErrorKind::{self, IllConditioned};
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
 
 const LAMBDAS: [f32; 5] = [0.01, 0.1, 0.3, 1.0, 3.0];

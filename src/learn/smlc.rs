@@ -9,7 +9,7 @@ use super::train::{Fit, block};
 use super::{Examples, Info, Kernel, Model, Rule, stored, threshold};
 use crate::ErrorKind::{self, *};
 use crate::Result;
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::{self, DenseRows, Tally};
 
 const GAMMAS: [f32; 8] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0];

@@ -5,7 +5,7 @@ use super::memory::{at, carve, cast, column, fill, grid, room_for, rows, take};
 use super::vector::{dot, saturate};
 use super::{Examples, Info};
 use crate::ErrorKind;
-use crate::score::Keyed;
+use crate::input::score::Keyed;
 
 /// The threshold for a row with these scores.
 pub(super) fn value(section: &[Word], scores: &[f32]) -> f32 {
@@ -119,7 +119,7 @@ pub(super) fn fit(
 
 /// The middle of the highest gap between scores at which the fewest labels are misclassified.
 fn best_cut(cells: &mut [Cell], margin: f64) -> f64 {
-    crate::sort::sort_by_key(cells, |&[score, _]| -score.key());
+    crate::num::heap::sort_by_key(cells, |&[score, _]| -score.key());
     let [highest, _] = at(cells, 0);
     let (mut best, mut best_gain, mut gain) = (f64::from(highest) + margin, 0, 0);
     for (index, &[score, relevant]) in cells.iter().enumerate() {

@@ -11,7 +11,7 @@ use super::{
     ranksvm, ridge, smlc,
 };
 use crate::ErrorKind::{self, *};
-use crate::error::require;
+use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
 use crate::{MAX_LABELS, Result};
 

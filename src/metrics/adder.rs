@@ -7,8 +7,8 @@ use super::totals::{self, Sink, Weight};
 use super::{
     STORED, Setup, curves, five, overall, plan, plans, probabilities, ranking, sets, top_k,
 };
+use crate::config::settings::Settings;
 use crate::kernel::{self, RankedRow, Standing};
-use crate::settings::Settings;
 use crate::{Family, ScoreType};
 
 /// The scratch that [`Adder`] needs, in words.

@@ -4,9 +4,9 @@ use super::catalog::Source;
 use super::ties::Rules;
 use super::totals::{Plan, Reading, Sink};
 use super::{five, overall, plan, sets};
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, Settings};
 use crate::kernel::{Overlap, Tally};
-use crate::settings::{HAS_OPTIONS, Settings};
 use crate::{Convention, ErrorKind, Family, Metric};
 
 /// Whether a kernel's tally says all that these settings ask of dense rows.

@@ -4,10 +4,10 @@ use super::ranks::{DEPTH_UNIT, Ranks, share_of_pairs};
 use super::row::Row;
 use super::totals::{Mean, PlainMean, Reading, Section, Shape, Sink, Total, add_rows};
 use crate::Convention;
-use crate::kernel::fraction::{self, WHOLE};
+use crate::config::settings::Settings;
 use crate::kernel::{Overlap, Tally};
-use crate::settings::Settings;
-use crate::wide::product;
+use crate::num::big::product;
+use crate::num::fraction::{self, WHOLE};
 
 /// In the order of their totals.
 #[derive(Clone, Copy)]

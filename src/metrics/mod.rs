@@ -11,6 +11,8 @@ pub(crate) mod catalog;
 pub(crate) mod curves;
 pub(crate) mod five;
 pub(crate) mod probabilities;
+#[cfg(feature = "top-k")]
+pub(crate) mod propensity;
 pub(crate) mod ranking;
 mod ranks;
 pub(crate) mod row;
@@ -19,8 +21,8 @@ pub(crate) mod ties;
 pub(crate) mod top_k;
 pub(crate) mod totals;
 
-use crate::error::require;
-use crate::settings::{HAS_OPTIONS, Settings};
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, Settings};
 use crate::{Argument, ErrorKind, Families, Family, Metric};
 pub(crate) use adder::{Adder, scratch_words};
 pub(crate) use bulk::{

@@ -2,8 +2,8 @@
 
 use super::row::{RELEVANT, Row, UNKNOWN_KEY, UNLISTED_KEY};
 use super::totals::{Reading, Section, Shape, Sink};
-use crate::error::require;
-use crate::settings::Settings;
+use crate::config::error::require;
+use crate::config::settings::Settings;
 use crate::{ErrorKind, ScoreType};
 
 /// In the order of their totals.

@@ -4,8 +4,8 @@ use super::five;
 use super::ranks::{Ranks, share_of_pairs};
 use super::row::Row;
 use super::totals::{Reading, Section, Shape, Sink};
-use crate::kernel::fraction::{PART, WHOLE};
-use crate::settings::Settings;
+use crate::config::settings::Settings;
+use crate::num::fraction::{PART, WHOLE};
 
 /// The means in the order of their totals, then the one ratio.
 #[derive(Clone, Copy)]

@@ -4,7 +4,7 @@
 use super::row::Row;
 use super::ties::{Rules, chance_of_none};
 use crate::kernel::Standing;
-use crate::kernel::fraction::{self, LCM, WHOLE};
+use crate::num::fraction::{self, LCM, WHOLE};
 
 /// 1, as a depth. A depth of 2^24 fits 64 bits, and an expected one keeps its fraction.
 pub(crate) const DEPTH_UNIT: u64 = LCM << 20;

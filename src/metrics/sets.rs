@@ -3,9 +3,9 @@
 use super::average::{self, Average};
 use super::row::{PREDICTED, RELEVANT, Row, UNKNOWN, label_of};
 use super::totals::{Reading, Section, Shape, Sink, Total};
-use crate::kernel::fraction::{self, WHOLE};
+use crate::config::settings::Settings;
 use crate::kernel::{self, Overlap};
-use crate::settings::Settings;
+use crate::num::fraction::{self, WHOLE};
 use crate::{Convention, ZeroDivision};
 
 #[derive(Clone, Copy)]

@@ -1,8 +1,8 @@
 //! What each tie rule makes of a relevant label's standing.
 
+use crate::config::settings::Settings;
 use crate::kernel::Standing;
-use crate::kernel::fraction::WHOLE;
-use crate::settings::Settings;
+use crate::num::fraction::WHOLE;
 use crate::{Convention, Ties};
 
 /// The tie rule of each group of metrics. None is `Ties::Convention`.

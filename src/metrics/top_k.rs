@@ -6,11 +6,11 @@ use super::Setup;
 use super::row::{Row, label_of};
 use super::ties::{Rules, chance_of_none};
 use super::totals::{Reading, Section, Shape, Sink};
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::Settings;
 use crate::kernel::Standing;
-use crate::kernel::fraction::{self, PART, WHOLE};
-use crate::settings::Settings;
-use crate::sort::sort_by_key;
+use crate::num::fraction::{self, PART, WHOLE};
+use crate::num::heap::sort_by_key;
 use crate::{Convention, ErrorKind, Result, Ties};
 
 /// The means in the order of a cut-off's totals, then its ratios.

@@ -6,13 +6,14 @@ use core::iter::repeat_n;
 use core::ops::Range;
 use core::sync::atomic::{Ordering, compiler_fence};
 
-use crate::error::require;
-use crate::settings::{HAS_OPTIONS, Settings};
-use crate::wide::{self, Wide};
-use crate::{ErrorKind, Family, float};
+use crate::config::error::require;
+use crate::config::settings::{HAS_OPTIONS, Settings};
+use crate::num::big::{self, Big};
+use crate::num::float;
+use crate::{ErrorKind, Family};
 
 /// Holds any one total, or a sum of counts over all labels, with bits to spare.
-pub(crate) type Total = Wide<{ if HAS_OPTIONS { 5 } else { 2 } }>;
+pub(crate) type Total = Big<{ if HAS_OPTIONS { 5 } else { 2 } }>;
 
 /// A row's weight, in units of 2^(`weight_exponent` - 64); 1 in an unweighted evaluator.
 pub(crate) type Weight = u128;
@@ -62,7 +63,7 @@ pub(crate) fn accurate_weight(sum: &[u64], rows: u64) -> Result<Total, ErrorKind
     let sum = Total::from(sum);
     // Each weight was rounded by less than a unit: 2^-32 of the sum at most, if this holds.
     require(
-        !wide::less(&sum.0, &Total::product(&[rows], &[1 << 32]).0),
+        !big::less(&sum.0, &Total::product(&[rows], &[1 << 32]).0),
         ErrorKind::WeightsTooSmall,
     )?;
     Ok(sum)
@@ -167,7 +168,7 @@ pub(crate) type PlainMean = [u64; 3];
 #[cfg_attr(not(target_arch = "arm"), inline(always))]
 pub(crate) fn add_rows([counted, total @ ..]: &mut PlainMean, rows: usize, sum: u128) {
     *counted = counted.wrapping_add(rows as u64);
-    *total = wide::words((u128::from(total[1]) << 64 | u128::from(total[0])).wrapping_add(sum));
+    *total = big::words((u128::from(total[1]) << 64 | u128::from(total[0])).wrapping_add(sum));
     if cfg!(target_arch = "riscv32") {
         // Otherwise all five means are loaded at once, and spill to the stack.
         compiler_fence(Ordering::SeqCst);
@@ -205,12 +206,12 @@ impl Sink<'_> {
         let words = self.words.get_mut(self.plan.mean(mean)).unwrap_or_default();
         let [rows, sum, weights, squares, weight_squares] =
             split_mut(words, self.plan.mean_widths());
-        let weight = wide::words(self.weight);
-        wide::add(rows, &[1]);
-        wide::add_product(sum, &[value], &weight);
-        wide::add(weights, &weight);
-        wide::add_product(squares, &wide::words(u128::from(value).pow(2)), &weight);
-        wide::add_product(weight_squares, &weight, &weight);
+        let weight = big::words(self.weight);
+        big::add(rows, &[1]);
+        big::add_product(sum, &[value], &weight);
+        big::add(weights, &weight);
+        big::add_product(squares, &big::words(u128::from(value).pow(2)), &weight);
+        big::add_product(weight_squares, &weight, &weight);
     }
 
     pub fn add_ratio(&mut self, ratio: usize, numerator: u128, denominator: u128) {
@@ -219,10 +220,10 @@ impl Sink<'_> {
             .get_mut(self.plan.ratio(ratio))
             .unwrap_or_default();
         let [rows, numerators, denominators] = split_mut(words, self.plan.ratio_widths());
-        let weight = wide::words(self.weight);
-        wide::add(rows, &[1]);
-        wide::add_product(numerators, &wide::words(numerator), &weight);
-        wide::add_product(denominators, &wide::words(denominator), &weight);
+        let weight = big::words(self.weight);
+        big::add(rows, &[1]);
+        big::add_product(numerators, &big::words(numerator), &weight);
+        big::add_product(denominators, &big::words(denominator), &weight);
     }
 
     pub fn add_tally(&mut self, tally: usize, rows: u64) {
@@ -238,7 +239,7 @@ impl Sink<'_> {
                 .words
                 .get_mut(self.plan.count(0).start..)
                 .unwrap_or_default(),
-            weight: self.plan.weighted.then_some(wide::words(self.weight)),
+            weight: self.plan.weighted.then_some(big::words(self.weight)),
         }
     }
 }
@@ -260,7 +261,7 @@ impl Counts<'_> {
                 .for_each(|word| *word = word.wrapping_add(1)),
             Some(weight) => {
                 if let Some(words) = self.words.as_chunks_mut::<3>().0.get_mut(count) {
-                    wide::add(words, &weight);
+                    big::add(words, &weight);
                 }
             }
         }
@@ -396,7 +397,7 @@ impl<'a> Mean<'a> {
     /// √(variance / (n - 1)), where n = (Σ w)² / Σ w² is the effective number of rows.
     /// The differences are taken exactly, so they lose nothing to cancellation.
     pub fn standard_error(&self) -> Option<f64> {
-        type Square = Wide<8>;
+        type Square = Big<8>;
         let weight_squared = Square::product(self.weights, self.weights);
         let spread = Square::product(self.weights, self.squares)
             .minus(&Square::product(self.sum, self.sum))?;

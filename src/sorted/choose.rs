@@ -1,11 +1,11 @@
 //! Chooses the threshold that serves a goal best.
 
 use crate::Goal;
+use crate::config::settings::Settings;
+use crate::input::units::Units;
 use crate::metrics::curves::trace::{Cells, Step};
 use crate::metrics::sets::{Rate, rate_of};
-use crate::settings::Settings;
-use crate::threshold::Units;
-use crate::wide::{self, Wide};
+use crate::num::big::{self, Big};
 
 /// A threshold, and what it achieves on the rows that it was chosen from.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,7 +56,7 @@ pub(super) fn choose(
         Goal::Fbeta => best_rate(Rate::Fbeta, all, candidates, settings)?,
         Goal::Cardinality => {
             let (threshold, predicted) = nearest_count(all, candidates)?;
-            (threshold, predicted.total().over(Wide::from(rows)))
+            (threshold, predicted.total().over(Big::from(rows)))
         }
     };
     Some(ChosenThreshold { threshold, value })
@@ -82,7 +82,7 @@ fn best_rate(
         ];
         (
             threshold,
-            rate_of(rate, confusion.map(Wide::to_f64), settings),
+            rate_of(rate, confusion.map(Big::to_f64), settings),
         )
     });
     values.reduce(|best, next| if next.1 > best.1 { next } else { best })
@@ -99,7 +99,7 @@ fn nearest_count(
             continue;
         };
         let is_as_near = |(_, short): &(f64, Cells)| {
-            !wide::less(&short.total().plus(&excess.0).0, &all.positive.0)
+            !big::less(&short.total().plus(&excess.0).0, &all.positive.0)
         };
         return short.filter(is_as_near).or(Some(candidate));
     }

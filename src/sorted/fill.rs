@@ -2,9 +2,10 @@
 
 use super::entry::{self, Entry};
 use super::layout::Parts;
-use crate::batch::{Grid, ScoreLayout, SetLayout};
+use crate::input::batch::{Grid, ScoreLayout, SetLayout};
 use crate::metrics::row::{RELEVANT, UNKNOWN, UNKNOWN_KEY, UNLISTED_KEY, label_of};
-use crate::{Batch, Evaluator, Options, Result, Score, wide};
+use crate::num::big;
+use crate::{Batch, Evaluator, Options, Result, Score};
 
 /// `options` are those of an evaluator that fits the scratch, and `batch` has passed its check.
 pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>, options: &Options) -> Result<()> {
@@ -43,9 +44,9 @@ pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>, options: &Opti
         if weight == 0 {
             return;
         }
-        let weight = wide::words(weight);
+        let weight = big::words(weight);
         *parts.rows += 1;
-        wide::add(parts.weight, &weight);
+        big::add(parts.weight, &weight);
         parts
             .weights
             .get_mut(index)
@@ -55,7 +56,7 @@ pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>, options: &Opti
             if cell & (RELEVANT | UNKNOWN) != 0
                 && let Some([relevant, missing]) = parts.sums.get_mut(label_of(cell))
             {
-                wide::add(
+                big::add(
                     if key == UNKNOWN_KEY {
                         missing
                     } else {

@@ -6,10 +6,10 @@ use bytemuck::cast_slice_mut;
 use super::{entry, radix};
 use crate::ErrorKind::{self, MemoryTooSmall, NotInitialized, SizeOverflow};
 use crate::ScoreType;
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings::{SETTINGS_WORDS, Settings};
+use crate::input::units::Units;
 use crate::metrics::totals::split_mut;
-use crate::settings::{SETTINGS_WORDS, Settings};
-use crate::threshold::Units;
 
 /// The first word of a workspace whose sort has finished.
 pub(super) const TAG: u64 = u64::from_le_bytes(*b"lmsorted");

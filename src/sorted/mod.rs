@@ -10,13 +10,13 @@ mod steps;
 use core::{fmt, iter};
 
 use crate::ErrorKind::{self, FamilyNotEnabled, LabelOutOfRange, Undefined, WrongArgument};
-use crate::batch::ScoreLayout;
-use crate::error::require;
+use crate::config::error::require;
+use crate::config::settings;
+use crate::input::batch::ScoreLayout;
 use crate::metrics::average::Average;
 use crate::metrics::catalog::Source;
 use crate::metrics::curves::trace::{self, ANY_WEIGHT, Areas, Cells, Order};
 use crate::metrics::totals::{Reading, accurate_weight};
-use crate::settings;
 use crate::{Batch, CurvePoint, Evaluator, Goal, Metric, Options, Result, Score};
 pub use choose::ChosenThreshold;
 use layout::{Parts, Shape, StoredAreas};

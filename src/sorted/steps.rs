@@ -3,7 +3,7 @@
 use super::entry::Entry;
 use super::layout::{Cursor, Parts, Sum};
 use crate::metrics::curves::trace::{Cells, Step};
-use crate::sort::{heapify, sift_down};
+use crate::num::heap::{heapify, sift_down};
 
 /// Takes the entries that tie with the first off the front. Without `weights`, each weighs 1.
 #[inline(always)]

@@ -6,9 +6,9 @@ use bytemuck::cast_slice_mut;
 
 use super::Decoder;
 use crate::ScoreType;
+use crate::input::score::Keyed;
 use crate::metrics::row::{PREDICTED, UNKNOWN, UNLISTED_KEY, label_of};
-use crate::score::Keyed;
-use crate::sort::{heapify, sift_down};
+use crate::num::heap::{heapify, sift_down};
 
 impl Decoder<'_> {
     #[inline(always)]

@@ -9,12 +9,12 @@ use super::layout::Config;
 use crate::ErrorKind::{
     self, DuplicateIndex, InvalidPrediction, InvalidTruth, LabelOutOfRange, NanScore,
 };
-use crate::batch::{ScoreLayout, SetLayout};
+use crate::input::batch::{ScoreLayout, SetLayout};
+use crate::input::score::Keyed;
 use crate::kernel::Overlap;
 use crate::metrics::row::{PREDICTED, RELEVANT, Row, UNKNOWN, UNKNOWN_KEY, UNLISTED_KEY, label_of};
 use crate::metrics::totals::split_mut;
-use crate::score::Keyed;
-use crate::sort::sort_by_key;
+use crate::num::heap::sort_by_key;
 use crate::{Batch, LabelSets, MISSING, Result, Score, ScoreType, kernel};
 
 /// The scratch of a [`Decoder`] that leaves `spare` words for ranking the row.

@@ -3,9 +3,9 @@
 
 use super::Decoder;
 use crate::Score;
+use crate::input::score::Key;
 use crate::kernel::{self, Overlap};
 use crate::metrics::row::{PREDICTED, RELEVANT};
-use crate::score::Key;
 
 impl Decoder<'_> {
     /// False if the row is of another kind, or has a fault.

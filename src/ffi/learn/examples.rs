@@ -4,7 +4,7 @@ use core::ptr;
 
 use crate::ErrorKind::{ShapeMismatch, SizeOverflow, UnknownOption};
 use crate::Result;
-use crate::error::require;
+use crate::config::error::require;
 use crate::ffi::checked::{Growable, input};
 use crate::ffi::status::{labelmeter_status, status};
 use crate::learn::{Examples, Features, Shape};

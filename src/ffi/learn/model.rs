@@ -4,9 +4,9 @@ use core::ffi::c_void;
 
 use super::examples::labelmeter_examples;
 use crate::Result;
+use crate::config::ids::ModelProperty;
 use crate::ffi::checked::{Growable, buffer, input, known, output};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
-use crate::ids::ModelProperty;
 use crate::learn::{HEADER_SIZE, Info, Model};
 
 /// A model's bytes, once labelmeter_model_open has checked them. It is valid for as long as they

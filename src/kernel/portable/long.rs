@@ -2,10 +2,10 @@
 //! the greatest keys down. Each bin's relevant labels have its least key, and so share a rank.
 
 use super::keep_rolled;
+use crate::input::score::Key;
 use crate::kernel::row::{RowSums, RowValues};
 use crate::kernel::{carve, tally_words};
-use crate::score::Key;
-use crate::sort::sort_by_key;
+use crate::num::heap::sort_by_key;
 use crate::{Score, ScoreType};
 use core::cmp::Reverse;
 use core::ptr::write_volatile;

@@ -3,9 +3,9 @@
 mod long;
 mod short;
 
-use super::fraction::EXACT_LABELS;
 use super::{DenseRows, Tally};
 use crate::Score;
+use crate::num::fraction::EXACT_LABELS;
 
 /// See [`super::tally`].
 #[allow(dead_code, reason = "a vector back end calls `add_row` instead")]

@@ -3,8 +3,8 @@
 use super::keep_rolled;
 use crate::Score;
 use crate::kernel::carve;
-use crate::kernel::fraction::{exact_share, from_exact};
 use crate::kernel::row::RowValues;
+use crate::num::fraction::{exact_share, from_exact};
 
 const PIVOTS: usize = 4;
 

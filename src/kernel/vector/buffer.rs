@@ -2,8 +2,8 @@
 
 use super::keys::Keys;
 use super::{LANES, Vector};
+use crate::input::score::Key;
 use crate::kernel::carve;
-use crate::score::Key;
 use core::marker::PhantomData;
 use core::ops::Range;
 

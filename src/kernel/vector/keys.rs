@@ -1,7 +1,7 @@
 //! Eight scores or keys of any type, in 32-bit lanes.
 
 use super::{LANES, Vector};
-use crate::score::Key;
+use crate::input::score::Key;
 use crate::{Score, ScoreType};
 use core::marker::PhantomData;
 

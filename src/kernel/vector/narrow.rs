@@ -6,9 +6,9 @@
 use super::keys::{Bits, Keys, Nans};
 use super::{AtTie, LANES, Vector};
 use crate::Score;
-use crate::kernel::fraction::{self, SHARES};
+use crate::input::score::Key;
 use crate::kernel::{DenseRows, Tally};
-use crate::score::Key;
+use crate::num::fraction::{self, SHARES};
 
 pub(super) const MOST_LABELS: usize = fraction::EXACT_LABELS;
 

@@ -6,9 +6,9 @@
 use super::buffer::KeyBuffer;
 use super::keys::Keys;
 use super::{AtTie, PIVOTS, Vector};
-use crate::kernel::fraction;
+use crate::input::score::Key;
 use crate::kernel::row::RowSums;
-use crate::score::Key;
+use crate::num::fraction;
 use core::ops::Range;
 
 /// Splits that go deeper than this have met an order made to defeat them.

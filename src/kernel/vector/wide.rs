@@ -8,9 +8,9 @@ use super::keys::{Bits, Keys, Nans};
 use super::passes::{self, Lists};
 use super::{AtTie, LANES, Vector};
 use crate::Score;
+use crate::input::score::Key;
 use crate::kernel::row::RowSums;
 use crate::kernel::{DenseRows, Tally};
-use crate::score::Key;
 
 pub(super) const FEWEST_LABELS: usize = LANES;
 

@@ -3,8 +3,8 @@
 //! It is fine where probabilities and logits are, and logarithmic towards 0, 1 and both
 //! infinities. 0 and 1 have a bin each to themselves, since many models emit them exactly.
 
-use crate::score::Keyed;
-use crate::threshold::Units;
+use crate::input::score::Keyed;
+use crate::input::units::Units;
 
 const ONE: i64 = 1_f64.to_bits() as i64;
 const HALF: i64 = 0.5_f64.to_bits() as i64;
@@ -95,7 +95,7 @@ impl Grid {
 
     /// The lowest score of a bin.
     pub fn lower_edge(self, bin: usize) -> f64 {
-        let real = |key| Units::Float(crate::float::Format::F64).real(key);
+        let real = |key| Units::Float(crate::num::float::Format::F64).real(key);
         let (mut low, mut high) = (-INFINITY, INFINITY);
         while low < high {
             let middle = (low & high) + ((low ^ high) >> 1);

@@ -3,10 +3,10 @@
 //! Bins and sorted scores both come through here, which is why they agree to the bit.
 
 use crate::Convention;
+use crate::config::settings::Settings;
 use crate::metrics::average::{self, Average, Sum};
 use crate::metrics::totals::Reading;
-use crate::settings::Settings;
-use crate::wide::{self, Wide};
+use crate::num::big::{self, Big};
 
 /// The words that hold the weight of any number of cells.
 pub(crate) const ANY_WEIGHT: usize = 4;
@@ -14,29 +14,29 @@ pub(crate) const ANY_WEIGHT: usize = 4;
 /// The weights of some cells, by their truth.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Cells<const W: usize = ANY_WEIGHT> {
-    pub positive: Wide<W>,
-    pub negative: Wide<W>,
+    pub positive: Big<W>,
+    pub negative: Big<W>,
 }
 
 impl<const W: usize> Cells<W> {
     pub const NONE: Self = Self {
-        positive: Wide::ZERO,
-        negative: Wide::ZERO,
+        positive: Big::ZERO,
+        negative: Big::ZERO,
     };
 
     #[inline(always)]
     pub fn new(positive: &[u64], negative: &[u64]) -> Self {
         Self {
-            positive: Wide::from(positive),
-            negative: Wide::from(negative),
+            positive: Big::from(positive),
+            negative: Big::from(negative),
         }
     }
 
     /// A label's cells in rows of weight `rows`: those that are neither positive nor missing are negative.
     pub fn of_label(rows: &[u64], positive: &[u64], missing: &[u64]) -> Self {
         Self::new(positive, rows).minus(&Self {
-            positive: Wide::ZERO,
-            negative: Wide::from(positive).plus(missing),
+            positive: Big::ZERO,
+            negative: Big::from(positive).plus(missing),
         })
     }
 
@@ -51,13 +51,13 @@ impl<const W: usize> Cells<W> {
     /// Stops at 0.
     pub fn minus(self, other: &Self) -> Self {
         Self {
-            positive: self.positive.minus(&other.positive).unwrap_or(Wide::ZERO),
-            negative: self.negative.minus(&other.negative).unwrap_or(Wide::ZERO),
+            positive: self.positive.minus(&other.positive).unwrap_or(Big::ZERO),
+            negative: self.negative.minus(&other.negative).unwrap_or(Big::ZERO),
         }
     }
 
     #[inline(always)]
-    pub fn total(self) -> Wide<W> {
+    pub fn total(self) -> Big<W> {
         self.positive.plus(&self.negative.0)
     }
 }
@@ -101,7 +101,7 @@ pub(crate) struct Areas {
 const ROUNDING: f64 = 16.0 * f64::EPSILON;
 
 /// Holds twice the product of any two weights.
-type Pairs = Wide<{ 2 * ANY_WEIGHT }>;
+type Pairs = Big<{ 2 * ANY_WEIGHT }>;
 
 impl Areas {
     /// Of the curve over `all` cells, of which `steps` give those with a score, highest first.
@@ -179,10 +179,10 @@ impl<const W: usize> Tracer<W> {
         // A tie counts half: the negatives above once, and those above or tied once more.
         let negatives = first.negative.plus(&last.negative.0);
         let misordered = self.misordered.0.get_mut(..2 * W).unwrap_or_default();
-        wide::add_product(misordered, &cells.positive.0, &negatives.0);
+        big::add_product(misordered, &cells.positive.0, &negatives.0);
 
         let mut precision = precision(through.positive, last.negative);
-        if order != Order::Tied && cells.total() != Wide::from(&[1]) {
+        if order != Order::Tied && cells.total() != Big::from(&[1]) {
             self.bound = order;
             if order == Order::Worst {
                 precision = least_precision(above.positive, cells.positive, last.negative);
@@ -211,12 +211,12 @@ impl<const W: usize> Tracer<W> {
 }
 
 #[inline(always)]
-fn precision<const W: usize>(positive: Wide<W>, negative: Wide<W>) -> f64 {
+fn precision<const W: usize>(positive: Big<W>, negative: Big<W>) -> f64 {
     positive.to_f64() / positive.plus(&negative.0).to_f64()
 }
 
 /// A lower bound on the mean precision of `own` positives that follow `earlier` ones and `negative`s.
-fn least_precision<const W: usize>(earlier: Wide<W>, own: Wide<W>, negative: Wide<W>) -> f64 {
+fn least_precision<const W: usize>(earlier: Big<W>, own: Big<W>, negative: Big<W>) -> f64 {
     // Precision is concave in the positives passed, so their mean lies above the chord.
     let chord =
         (precision(earlier.plus(&[1]), negative) + precision(earlier.plus(&own.0), negative)) / 2.0;
@@ -226,7 +226,7 @@ fn least_precision<const W: usize>(earlier: Wide<W>, own: Wide<W>, negative: Wid
     chord.max(integral - ROUNDING)
 }
 
-/// [`Wide::over`] for `part` <= `whole`, by a single division where both are exact as floats.
+/// [`Big::over`] for `part` <= `whole`, by a single division where both are exact as floats.
 fn quotient(part: Pairs, whole: Pairs) -> Option<f64> {
     match whole.0 {
         [small @ 1..0x20_0000_0000_0000, 0, 0, 0, 0, 0, 0, 0] => Some(part.to_f64() / small as f64),
@@ -297,7 +297,7 @@ pub(crate) fn points<I: Iterator<Item = Step>, F: Fn(i64) -> f64>(
         above = above.plus(&cells);
         let (positive, negative) = (above.positive.to_f64(), above.negative.to_f64());
         let share =
-            |part, whole: Wide<ANY_WEIGHT>| (!whole.is_zero()).then(|| part / whole.to_f64());
+            |part, whole: Big<ANY_WEIGHT>| (!whole.is_zero()).then(|| part / whole.to_f64());
         Some(CurvePoint {
             threshold,
             true_positives: libm::scalbn(positive, exponent),
@@ -322,7 +322,7 @@ mod tests {
                     |passed: u64| (earlier + passed) as f64 / (earlier + passed + negative) as f64;
                 let mean = (1..=own).map(at).sum::<f64>() / own as f64;
                 let [earlier, own_count, negative] =
-                    [earlier, own, negative].map(|count| Wide([count]));
+                    [earlier, own, negative].map(|count| Big([count]));
                 let gap = mean - least_precision(earlier, own_count, negative);
                 // The chord is exact for two, and the integral lags by less than one of many.
                 let most = if own <= 2 { 1e-12 } else { 1.0 / own as f64 };

@@ -2,9 +2,10 @@
 //!
 //! A cut is the lowest key that meets a threshold. Updates compare keys with cuts alone.
 
-use crate::float::{self, Format};
-use crate::score::Keyed;
-use crate::{ScoreType, wide};
+use crate::ScoreType;
+use crate::input::score::Keyed;
+use crate::num::big;
+use crate::num::float::{self, Format};
 
 /// The types with 32-bit keys, in the order in which an evaluator stores their cuts.
 /// An `f64`'s cut is the threshold's own key.
@@ -99,7 +100,7 @@ fn signed(magnitude: u64, negative: bool) -> i64 {
 /// The key of the `f64` product `steps` x `scale`, without a floating-point multiplication.
 fn product_key(steps: i32, scale: f64) -> i64 {
     let (mantissa, exponent) = float::split(scale);
-    let [low, high] = wide::words(wide::product(mantissa, steps.unsigned_abs().into()));
+    let [low, high] = big::words(big::product(mantissa, steps.unsigned_abs().into()));
     let (product, exponent) = match high {
         0 => (low, exponent),
         // At least 57 bits stay, so one set bit can stand for all that are dropped.

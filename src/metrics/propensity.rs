@@ -1,6 +1,6 @@
 //! Propensities from label counts.
 
-use crate::error::require;
+use crate::config::error::require;
 use crate::metrics::top_k::MIN_PROPENSITY;
 use crate::{ErrorKind, Result};
 

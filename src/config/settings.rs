@@ -3,8 +3,8 @@
 use crate::ErrorKind::{
     self, InvalidOption, NoLabels, NotBuilt, ShapeMismatch, TooManyLabels, UnknownOption,
 };
-use crate::error::require;
-use crate::threshold::Quantization;
+use crate::config::error::require;
+use crate::input::units::Quantization;
 use crate::{
     Convention, DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, MAX_LABELS, Options, Ties,
     ZeroDivision,

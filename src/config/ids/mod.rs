@@ -4,6 +4,8 @@
 
 use core::{ffi::CStr, fmt};
 
+use crate::num::sure::Sure;
+
 // The words of the metric table's last column.
 use crate::metrics::average::Average::*;
 use crate::metrics::catalog::Source::{self, *};
@@ -46,7 +48,7 @@ macro_rules! ids {
 
             /// The name that the command line and Python use.
             pub fn name(self) -> &'static str {
-                self.c_name().to_str().unwrap_or_default()
+                self.c_name().to_str().sure()
             }
 
             /// The value with this name, if there is one.
@@ -56,7 +58,7 @@ macro_rules! ids {
 
             /// What this value means, in a sentence.
             pub fn description(self) -> &'static str {
-                self.c_description().to_str().unwrap_or_default()
+                self.c_description().to_str().sure()
             }
 
             pub(crate) const fn c_name(self) -> &'static CStr {

@@ -2,7 +2,7 @@
 //!
 //! On 32-bit Arm even the small operations are long, so each stays out of line to save flash.
 
-use crate::float::Format;
+use crate::num::float::Format;
 
 /// Adds `addend` to `total`.
 #[inline]
@@ -58,9 +58,9 @@ pub(crate) const fn words(value: u128) -> [u64; 2] {
 
 /// An integer of `N` words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Wide<const N: usize>(pub [u64; N]);
+pub(crate) struct Big<const N: usize>(pub [u64; N]);
 
-impl<const N: usize> Wide<N> {
+impl<const N: usize> Big<N> {
     pub const ZERO: Self = Self([0; N]);
 
     #[inline]
@@ -163,19 +163,16 @@ mod tests {
         for _ in 0..5_000 {
             let [a, b] = [(); 2].map(|()| random.u64(..1 << 53) >> random.u32(..53));
             let scale = words(random.u128(1..));
-            let (left, right) = (
-                Wide::<4>::product(&[a], &scale),
-                Wide::product(&scale, &[b]),
-            );
+            let (left, right) = (Big::<4>::product(&[a], &scale), Big::product(&scale, &[b]));
             assert_eq!(left.over(right), (b != 0).then(|| a as f64 / b as f64));
             assert_eq!(
                 left.minus(&right),
-                a.checked_sub(b).map(|d| Wide::product(&[d], &scale))
+                a.checked_sub(b).map(|d| Big::product(&[d], &scale))
             );
-            assert_eq!(left.plus(&right.0), Wide::product(&[a + b], &scale));
+            assert_eq!(left.plus(&right.0), Big::product(&[a + b], &scale));
             let product = u128::from(a) * u128::from(b);
             assert_eq!(
-                Wide::<4>::product(&[0, a], &[b]).to_f64(),
+                Big::<4>::product(&[0, a], &[b]).to_f64(),
                 product as f64 * 2f64.powi(64)
             );
         }

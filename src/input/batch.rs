@@ -4,7 +4,7 @@ use core::ops::Range;
 
 use crate::ErrorKind::{self, InvalidOffsets, ShapeMismatch, SizeOverflow, StrideTooSmall};
 use crate::Score;
-use crate::error::require;
+use crate::config::error::require;
 
 /// The truth byte of a cell whose truth is unknown, under [`crate::Options::missing_truth`].
 /// That label then does not exist in that row.

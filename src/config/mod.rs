@@ -1,0 +1,6 @@
+//! What a caller can ask for, and what it can be told: ids and names, options, and errors.
+
+pub(crate) mod error;
+pub(crate) mod ids;
+pub(crate) mod options;
+pub(crate) mod settings;

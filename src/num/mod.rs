@@ -1,0 +1,8 @@
+//! Arithmetic and small tools that know nothing of labels.
+
+pub(crate) mod big;
+pub(crate) mod checksum;
+pub(crate) mod float;
+pub(crate) mod fraction;
+pub(crate) mod heap;
+pub(crate) mod sure;
