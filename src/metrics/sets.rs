@@ -164,8 +164,11 @@ pub(crate) fn rate_of(rate: Rate, confusion: Confusion<f64>, settings: Settings)
         let hits = (1.0 + beta * beta) * tp;
         (hits, hits + beta * beta * fn_ + fp)
     };
-    let as_scikit_learn = settings.convention() == Convention::ScikitLearn
-        && settings.zero_division() == ZeroDivision::Convention;
+    let lacks_a_class_under = |convention| {
+        positives * negatives == 0.0
+            && settings.convention() == convention
+            && settings.zero_division() == ZeroDivision::Convention
+    };
     let (numerator, denominator) = match rate {
         Precision => (tp, tp + fp),
         Recall => (tp, positives),
@@ -178,8 +181,14 @@ pub(crate) fn rate_of(rate: Rate, confusion: Confusion<f64>, settings: Settings)
             libm::sqrt((positives * negatives) * ((tp + fp) * (tn + fn_))),
         ),
         // scikit-learn averages over the classes that occur.
-        BalancedAccuracy if as_scikit_learn && positives * negatives == 0.0 => {
+        BalancedAccuracy if lacks_a_class_under(Convention::ScikitLearn) => {
             (tp + tn, positives + negatives)
+        }
+        // Mulan gives the absent class a recall of 1 if no cell is wrong, and else of 0.
+        BalancedAccuracy if lacks_a_class_under(Convention::Mulan) => {
+            let cells = positives + negatives;
+            let absent = if fp + fn_ == 0.0 { cells } else { 0.0 };
+            (tp + tn + absent, 2.0 * cells)
         }
         BalancedAccuracy => (tp * negatives + tn * positives, 2.0 * positives * negatives),
     };

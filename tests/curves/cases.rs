@@ -1,7 +1,7 @@
 //! Kinds of input on which other libraries have gone wrong.
 
 use labelmeter::Metric::*;
-use labelmeter::{Batch, F16, LabelSets, Metric, Score, Scores};
+use labelmeter::{Batch, Convention, ErrorKind, F16, LabelSets, Metric, Score, Scores};
 
 use crate::rows::*;
 use crate::support::*;
@@ -102,4 +102,26 @@ fn shards_merge_and_a_padding_row_leaves_no_trace() {
         .merge(&shard(&[0, 0, 0], &[0.6, 0.1, 0.9], &[1.0, 1.0, 0.0]))
         .unwrap();
     assert_eq!(merged.value(MacroRocAuc), Ok(4.0 / 6.0));
+}
+
+#[test]
+fn a_label_with_one_class_spoils_mulans_macro_auc_but_not_its_map() {
+    let truth = [1, 0, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0];
+    let scores = [5, 2, 1, 5, 9, 1, 9, 2, 1, 1, 2, 1_u8];
+    let batch = Batch::new(4, LabelSets::bytes(&truth)).scores(Scores::dense(&scores));
+    for (convention, auc) in [
+        (Convention::Mulan, None),
+        (Convention::Default, Some(0.8125)),
+    ] {
+        let options = curves().convention(convention);
+        let (binned, mut sorted) = (evaluate(3, &options, &batch), sort(3, &options, &batch));
+        for (metric, expected) in [(MacroRocAuc, auc), (MacroAp, Some(19.0 / 24.0))] {
+            assert_close(value(&binned, metric, None), expected, 1e-15, metric);
+            assert_close(exact(&mut sorted, metric, None), expected, 1e-15, metric);
+        }
+        assert_eq!(
+            binned.bounds(MacroRocAuc, None).map_err(|it| it.kind()),
+            auc.map(|auc| (auc, auc)).ok_or(ErrorKind::Undefined)
+        );
+    }
 }

@@ -65,6 +65,9 @@ fn brute_force(
         match value(cells) {
             Some(value) => (sum, weights) = (sum + weight * value, weights + weight),
             None if scikit_learn && weight > 0.0 => return None,
+            None if convention == Convention::Mulan && metric == Metric::MacroRocAuc => {
+                return None;
+            }
             None => {}
         }
     }

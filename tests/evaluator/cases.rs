@@ -145,3 +145,28 @@ fn log_loss_counts_the_negative_cells() {
     );
     assert_eq!(evaluator.value(Metric::Brier), Ok((0.25 + 0.765625) / 2.0));
 }
+
+#[test]
+fn mulan_gives_a_label_with_one_class_a_balanced_accuracy() {
+    let truth = [1, 0, 0, 0, 1, 0, 1, 0, 0, 0, 1, 0];
+    let scores = [0.5, 0.2, 0.1, 0.5, 0.9, 0.1, 0.9, 0.2, 0.1, 0.1, 0.2, 0.1];
+    let macro_average =
+        |convention| of(3, convention, &truth, &scores).value(Metric::MacroBalancedAccuracy);
+    assert_eq!(macro_average(Convention::Mulan), Ok(2.5 / 3.0));
+    assert_eq!(macro_average(Convention::Default), Ok(0.75));
+
+    for (truth, scores, expected) in [
+        ([0, 0], [0.1, 0.1], 1.0),
+        ([0, 0], [0.1, 0.9], 0.25),
+        ([1, 1], [0.9, 0.9], 1.0),
+        ([1, 1], [0.1, 0.9], 0.25),
+        ([1, 1], [0.1, 0.1], 0.0),
+    ] {
+        let evaluator = of(1, Convention::Mulan, &truth, &scores);
+        assert_eq!(
+            evaluator.value_at(Metric::LabelBalancedAccuracy, 0),
+            Ok(expected)
+        );
+        assert_eq!(evaluator.value(Metric::MicroBalancedAccuracy), Ok(expected));
+    }
+}

@@ -385,10 +385,14 @@ impl<'a> Formulas<'a> {
                 ),
                 [None, zero, None, None],
             ),
-            "balanced_accuracy" => (
-                recall.zip(specificity).map(|(a, b)| (a + b) / 2.0),
-                [None, recall.or(specificity), None, None],
-            ),
+            "balanced_accuracy" => {
+                let mulan =
+                    recall.unwrap_or(vacuous.into()) + specificity.unwrap_or((fn_ == 0.0).into());
+                (
+                    recall.zip(specificity).map(|(a, b)| (a + b) / 2.0),
+                    [None, recall.or(specificity), Some(mulan / 2.0), None],
+                )
+            }
             _ => unreachable!("{name}"),
         };
         let at_zero = match self.options.zero_division {

@@ -249,6 +249,10 @@ pub(crate) fn over_labels(
             value = (average == Average::Weighted && label.support == 0.0).then_some(0.0);
             spoilt |= value.is_none();
         }
+        // Mulan's plain mean of AUCs is spoilt too, while its mAP passes over such a label.
+        if (convention, average, area) == (Convention::Mulan, Average::Macro, Area::RocAuc) {
+            spoilt |= value.is_none() && label.has_cells;
+        }
         Some((value?, label.support))
     });
     let reading = average::over_labels(average, convention, values);
