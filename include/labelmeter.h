@@ -607,37 +607,6 @@ typedef struct labelmeter_batch {
 } labelmeter_batch;
 
 /**
- * What one threshold makes of the scores: a point of both the ROC and the precision-recall curve.
- */
-typedef struct labelmeter_point {
-    /**
-     * The cells whose score is at least this are predicted. It is in real units. The cells that
-     * sparse scores do not list make a last point of their own, at minus infinity.
-     */
-    double threshold;
-    /**
-     * The number, or the weight, of the relevant cells that are predicted.
-     */
-    double true_positives;
-    /**
-     * The same of the irrelevant ones.
-     */
-    double false_positives;
-    /**
-     * The share of the predicted cells that are relevant.
-     */
-    double precision;
-    /**
-     * The true positive rate; NaN without a relevant cell.
-     */
-    double recall;
-    /**
-     * NaN without an irrelevant cell.
-     */
-    double false_positive_rate;
-} labelmeter_point;
-
-/**
  * An evaluator's options. `labelmeter_init` copies them, and the arrays that they point to.
  */
 typedef struct labelmeter_options {
@@ -732,6 +701,37 @@ typedef struct labelmeter_options {
      */
     double epsilon;
 } labelmeter_options;
+
+/**
+ * What one threshold makes of the scores: a point of both the ROC and the precision-recall curve.
+ */
+typedef struct labelmeter_point {
+    /**
+     * The cells whose score is at least this are predicted. It is in real units. The cells that
+     * sparse scores do not list make a last point of their own, at minus infinity.
+     */
+    double threshold;
+    /**
+     * The number, or the weight, of the relevant cells that are predicted.
+     */
+    double true_positives;
+    /**
+     * The same of the irrelevant ones.
+     */
+    double false_positives;
+    /**
+     * The share of the predicted cells that are relevant.
+     */
+    double precision;
+    /**
+     * The true positive rate; NaN without a relevant cell.
+     */
+    double recall;
+    /**
+     * NaN without an irrelevant cell.
+     */
+    double false_positive_rate;
+} labelmeter_point;
 
 /**
  * Where in a call's input a fault lies. A field that does not apply is SIZE_MAX.
@@ -932,6 +932,61 @@ extern "C" {
  * Makes `batch` one without rows or matrices. `size` is `sizeof *batch`.
  */
 labelmeter_status labelmeter_batch_init(struct labelmeter_batch *batch, size_t size);
+
+/**
+ * Describes the option at `index`, which counts from 0 and never changes its meaning. Past the
+ * last it returns LABELMETER_ERROR_UNKNOWN_OPTION.
+ *
+ * `name` is that of its field in `labelmeter_options`, and lives for ever. The option, or each of
+ * its elements, may be from `least` to `greatest`, or have its default. Both are NaN for ids and
+ * flags.
+ */
+labelmeter_status labelmeter_describe_option(size_t index,
+                                             const char **name,
+                                             double *least,
+                                             double *greatest);
+
+/**
+ * Finds the options that keep two evaluators from merging. Bit i of `differences` stands for the
+ * option that `labelmeter_describe_option` has at index i. NULL options are the defaults.
+ */
+labelmeter_status labelmeter_compare_options(const struct labelmeter_options *options,
+                                             const struct labelmeter_options *other,
+                                             uint64_t *differences);
+
+/**
+ * The `weight_exponent` for these weights, as the command and Python choose it. Only the least
+ * and the greatest matter; 0 and invalid weights are passed over.
+ *
+ * It is 0 if they are all from 2^-24 up and below 2^64. Otherwise it is a multiple of 48 that
+ * keeps 41 bits of each, or failing that, the least exponent that holds the greatest.
+ */
+labelmeter_status labelmeter_weight_exponent(const double *weights,
+                                             size_t count,
+                                             int32_t *exponent);
+
+/**
+ * The exponents for a stream that begins with these weights, by an `index` that counts from 0.
+ * Past the last it returns LABELMETER_ERROR_UNDEFINED.
+ *
+ * The stream keeps an evaluator for each, and drops those that a later weight overflows. It is
+ * read at the `labelmeter_weight_exponent` of all its weights if it has that one, and else at its
+ * least. Later weights may be 2^20 times heavier, and two streams that begin within 2^16 of each
+ * other have an exponent in common.
+ */
+labelmeter_status labelmeter_stream_weight_exponent(const double *weights,
+                                                    size_t count,
+                                                    size_t index,
+                                                    int32_t *exponent);
+
+/**
+ * How many bits of the least of these weights a `weight_exponent` keeps, up to all 53 of a double.
+ * It returns LABELMETER_ERROR_WEIGHT_TOO_LARGE if the greatest does not fit.
+ */
+labelmeter_status labelmeter_weight_bits(const double *weights,
+                                         size_t count,
+                                         int32_t exponent,
+                                         uint32_t *bits);
 
 /**
  * The least and the greatest value that a metric can have, whatever the order of the scores that

@@ -50,10 +50,12 @@ mod num;
 mod sorted;
 
 pub use config::error::{Error, Result};
+pub use config::fields::OptionField;
 pub use config::ids::{
     Argument, Convention, Direction, ErrorKind, Family, Goal, Metric, ScoreType, Ties, ZeroDivision,
 };
 pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
+pub use config::weights::WeightRange;
 pub use evaluator::{Evaluator, FixedEvaluator, MAX_ROWS, default_words};
 pub use input::batch::{Batch, LabelSets, MISSING, Scores};
 pub use input::score::{Bf16, F16, Score};

@@ -107,6 +107,7 @@ pub struct Options<'a> {
     pub weighted: bool,
     /// Weights must be below 2^(`weight_exponent` + 64), and are rounded up to multiples of
     /// 2^(`weight_exponent` - 64). From -1100 to 1100; default 0.
+    /// [`crate::WeightRange`] chooses it from the weights.
     pub weight_exponent: i16,
     /// The bins of each label's curves, from 256 to 2^20, at 16 bytes each. 8-bit scores are exact
     /// with any number; more bins narrow the bounds for other types. Default: [`DEFAULT_BINS`].

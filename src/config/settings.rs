@@ -4,6 +4,7 @@ use crate::ErrorKind::{
     self, InvalidOption, NoLabels, NotBuilt, ShapeMismatch, TooManyLabels, UnknownOption,
 };
 use crate::config::error::require;
+use crate::config::ranges::{self, holds_bits};
 use crate::input::units::Quantization;
 use crate::{
     Convention, DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, MAX_LABELS, Options, Ties,
@@ -33,9 +34,6 @@ const PROPENSITIES: u8 = 8;
 
 /// Marks the 16 bits below it, in `INTEGERS`, as a zero point.
 const HAS_ZERO_POINT: u64 = 1 << 48;
-
-/// Every 8-bit score has a bin of its own.
-const BIN_COUNTS: core::ops::RangeInclusive<u64> = 256..=1 << 20;
 
 /// Packs `options`, which must be valid.
 #[inline(always)]
@@ -122,12 +120,12 @@ impl<'a> Settings<'a> {
         let in_range = (1..=MAX_LABELS).contains(&self.labels())
             && families & !Family::StandardErrors.id() != 0
             && self.threshold().abs().to_bits() <= f64::INFINITY.to_bits()
-            && words[SCALE] < f64::INFINITY.to_bits()
-            && words[BETA] <= 1e100_f64.to_bits()
-            && (1..0.5_f64.to_bits()).contains(&words[EPSILON])
+            && words[SCALE] <= ranges::SCALE.end().to_bits()
+            && holds_bits(ranges::BETA, words[BETA])
+            && holds_bits(ranges::EPSILON, words[EPSILON])
             && words[INTEGERS] < HAS_ZERO_POINT << 1
             && if self.has(Family::Curves) {
-                BIN_COUNTS.contains(&words[BINS])
+                u32::try_from(words[BINS]).is_ok_and(|bins| ranges::BINS.contains(&bins))
             } else {
                 words[BINS] == 0
             };
@@ -144,7 +142,7 @@ impl<'a> Settings<'a> {
             && self.cutoff_count() <= MAX_CUTOFFS
             && (self.has(Family::TopK) || !self.has_propensities())
             && (self.weighted() || self.weight_exponent() == 0)
-            && (-1100..=1100).contains(&self.weight_exponent())
+            && ranges::WEIGHT_EXPONENT.contains(&self.weight_exponent())
             && !(self.has_thresholds() && self.top().is_some());
         require(consistent, InvalidOption)
     }

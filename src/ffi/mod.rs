@@ -6,6 +6,8 @@
 
 mod batch;
 mod checked;
+#[cfg(feature = "options")]
+mod choosing;
 #[cfg(feature = "curves")]
 mod curves;
 mod evaluator;

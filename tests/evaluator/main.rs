@@ -2,6 +2,7 @@
 
 mod blocks;
 mod cases;
+mod choosing;
 mod formulas;
 mod inputs;
 mod limits;
