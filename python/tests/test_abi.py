@@ -3,6 +3,7 @@
 import ctypes
 import re
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -29,6 +30,13 @@ STRUCTS = {
     for name, kind in vars(_abi).items()
     if isinstance(kind, type) and issubclass(kind, ctypes.Structure)
 }
+
+
+def test_the_declarations_are_generated_from_this_header():
+    generated = subprocess.check_output(
+        [sys.executable, ROOT / "python/generate_abi.py"], text=True
+    )
+    assert (ROOT / "python/src/labelmeter/_abi.py").read_text() == generated, "run scripts/header"
 
 
 def declared_type(declaration):
@@ -93,7 +101,8 @@ def test_struct_layouts_are_the_c_compilers():
 
 def test_function_signatures():
     functions = [value for value in vars(_abi).values() if isinstance(value, ctypes._CFuncPtr)]
-    assert len(functions) > 30
+    symbols = (ROOT / "ffi-tests/abi/symbols.txt").read_text().split()
+    assert {function.__name__ for function in functions} == set(symbols)
     for function in functions:
         returns, parameters = re.search(
             rf"\n(.+)\b{function.__name__}\(([^)]*)\);", HEADER
