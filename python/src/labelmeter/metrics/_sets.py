@@ -14,9 +14,6 @@ from ._common import Score, add_up, check_average, indicator_matrix, warn_undefi
 
 ZeroDivision = Literal["warn"] | float
 
-# With the sets beside them, the five take predictions a block of rows at a time.
-_FASTEST = ("five", "sets")
-
 
 def _columns(labels: Any, count: int) -> NDArray[np.intp]:
     columns = np.asarray(labels)
@@ -114,7 +111,7 @@ def _total_weight(batch: Batch, share: float) -> float:
 
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of cells where prediction and truth differ."""
-    return add_up(set_batch(y_true, y_pred, sample_weight), families=_FASTEST).value("hamming_loss")
+    return add_up(set_batch(y_true, y_pred, sample_weight), families="five").value("hamming_loss")
 
 
 def accuracy_score(
