@@ -1,6 +1,7 @@
 //! Parsers of flags' values.
 
-use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use clap::builder::{PossibleValue, PossibleValuesParser, RangedI64ValueParser, TypedValueParser};
+use labelmeter::OptionField;
 
 /// A parser of the names in one of the library's tables of ids, such as `Convention`.
 macro_rules! one_of {
@@ -27,7 +28,7 @@ pub fn named<T: Clone + Send + Sync + 'static>(
 /// A parser of the numbers that `accepts` takes, which `expected` describes.
 pub fn number(
     expected: &'static str,
-    accepts: fn(f64) -> bool,
+    accepts: impl Fn(f64) -> bool + Clone,
 ) -> impl Fn(&str) -> Result<f64, String> + Clone {
     move |text| {
         let number = text.parse().ok().filter(|&number| accepts(number));
@@ -49,4 +50,20 @@ pub fn size(text: &str) -> Result<u64, &'static str> {
     number
         .map(|number| (number * 1024_f64.powi(power)) as u64)
         .ok_or("expected a size such as 500M or 8G")
+}
+
+/// A parser of the numbers that one of the library's options may have, which `expected` describes.
+pub fn real_option(
+    field: OptionField,
+    expected: &'static str,
+) -> impl Fn(&str) -> Result<f64, String> + Clone {
+    number(expected, move |number| field.accepts(number))
+}
+
+/// The same for an option of integers.
+pub fn integer_option<T: TryFrom<i64> + Clone + Send + Sync>(
+    field: OptionField,
+) -> RangedI64ValueParser<T> {
+    let (least, greatest) = field.range().expect("a numeric option").into_inner();
+    RangedI64ValueParser::from(least as i64..=greatest as i64)
 }

@@ -1,9 +1,9 @@
 //! The `merge` command.
 
-use std::{io::Read, iter::zip, path::PathBuf};
+use std::{io::Read, path::PathBuf};
 
 use clap::Args;
-use labelmeter::{Decision, ErrorKind, Family, Options};
+use labelmeter::{Decision, ErrorKind, Family, OptionField, Options};
 
 use crate::{
     Evaluator,
@@ -154,12 +154,17 @@ fn mismatch(error: labelmeter::Error, part: &Evaluator, first: &str, total: &Eva
             total.labels()
         ),
         ErrorKind::OptionsDiffer => {
-            let pairs = zip(as_flags(part.options()), as_flags(total.options()));
-            let differences: Vec<_> = pairs
-                .filter(|(ours, theirs)| ours != theirs)
-                .map(|((flag, ours), (_, theirs))| {
-                    format!("--{flag} {ours:.80} against {theirs:.80}")
-                })
+            let (ours, theirs) = (part.options(), total.options());
+            let differences: Vec<_> = ours
+                .differences(&theirs)
+                .map(
+                    |field| match (as_flag(&ours, field), as_flag(&theirs, field)) {
+                        (Some((flag, ours)), Some((_, theirs))) => {
+                            format!("--{flag} {ours:.80} against {theirs:.80}")
+                        }
+                        _ => field.name().into(),
+                    },
+                )
                 .collect();
             let differences = differences.join("; ");
             format!("its options differ from those of {first}: {differences}")
@@ -168,8 +173,8 @@ fn mismatch(error: labelmeter::Error, part: &Evaluator, first: &str, total: &Eva
     }
 }
 
-/// Each option, under the flag of `evaluate` that sets it.
-fn as_flags(options: Options) -> [(&'static str, String); 17] {
+/// The flag of `evaluate` that sets an option, if one does, and its value.
+fn as_flag(options: &Options, field: OptionField) -> Option<(&'static str, String)> {
     fn list(values: impl IntoIterator<Item: ToString>) -> String {
         let values: Vec<_> = values.into_iter().map(|it| it.to_string()).collect();
         if values.is_empty() {
@@ -185,23 +190,24 @@ fn as_flags(options: Options) -> [(&'static str, String); 17] {
         _ => Default::default(),
     };
     let is_kept = |family: &&Family| options.families.contains(**family);
-    [
-        ("families", list(Family::ALL.iter().filter(is_kept))),
-        ("convention", options.convention.to_string()),
-        ("ties", options.ties.to_string()),
-        ("zero-division", options.zero_division.to_string()),
-        ("threshold", list(threshold)),
-        ("thresholds", list(thresholds)),
-        ("predict-top", list(top)),
-        ("scale", list(options.scale)),
-        ("zero-point", list(options.zero_point)),
-        ("complete-truth", switch(!options.missing_truth)),
-        ("weights", switch(options.weighted)),
-        ("weight-exponent", options.weight_exponent.to_string()),
-        ("bins", options.bins.to_string()),
-        ("top-k", list(options.cutoffs)),
-        ("propensities", list(options.propensities)),
-        ("beta", options.beta.to_string()),
-        ("epsilon", options.epsilon.to_string()),
-    ]
+    Some(match field {
+        OptionField::Families => ("families", list(Family::ALL.iter().filter(is_kept))),
+        OptionField::Convention => ("convention", options.convention.to_string()),
+        OptionField::Ties => ("ties", options.ties.to_string()),
+        OptionField::ZeroDivision => ("zero-division", options.zero_division.to_string()),
+        OptionField::Threshold => ("threshold", list(threshold)),
+        OptionField::Thresholds => ("thresholds", list(thresholds)),
+        OptionField::PredictTop => ("predict-top", list(top)),
+        OptionField::Scale => ("scale", list(options.scale)),
+        OptionField::ZeroPoint => ("zero-point", list(options.zero_point)),
+        OptionField::MissingTruth => ("complete-truth", switch(!options.missing_truth)),
+        OptionField::Weighted => ("weights", switch(options.weighted)),
+        OptionField::WeightExponent => ("weight-exponent", options.weight_exponent.to_string()),
+        OptionField::Bins => ("bins", options.bins.to_string()),
+        OptionField::Cutoffs => ("top-k", list(options.cutoffs)),
+        OptionField::Propensities => ("propensities", list(options.propensities)),
+        OptionField::Beta => ("beta", options.beta.to_string()),
+        OptionField::Epsilon => ("epsilon", options.epsilon.to_string()),
+        _ => return None,
+    })
 }

@@ -2,11 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{ArgGroup, Args, value_parser};
-use labelmeter::{Convention, Goal, ScoreType, Ties, ZeroDivision};
+use clap::{ArgGroup, Args};
+use labelmeter::{Convention, Goal, OptionField, ScoreType, Ties, ZeroDivision};
 
 use crate::{
-    choice::{number, one_of, size},
+    choice::{integer_option, number, one_of, real_option, size},
     read::{ReadOptions, Shape},
     report::ReportOptions,
 };
@@ -45,7 +45,7 @@ pub struct Arguments {
     pub weights: Option<PathBuf>,
 
     /// Predict the labels that score at least this [default: 0.5]
-    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Deciding", value_parser = number("a number", |it| !it.is_nan()))]
+    #[arg(long, value_name = "X", allow_hyphen_values = true, help_heading = "Deciding", value_parser = real_option(OptionField::Threshold, "a number"))]
     pub threshold: Option<f64>,
 
     /// A threshold for each label, in one row or one column
@@ -53,7 +53,7 @@ pub struct Arguments {
     pub thresholds: Option<PathBuf>,
 
     /// Predict each row's K best labels
-    #[arg(long, value_name = "K", help_heading = "Deciding", value_parser = value_parser!(u32).range(1..=1 << 24))]
+    #[arg(long, value_name = "K", help_heading = "Deciding", value_parser = integer_option::<u32>(OptionField::PredictTop))]
     pub predict_top: Option<u32>,
 
     /// Choose the one threshold that serves a goal best on these rows, and apply it
@@ -100,7 +100,7 @@ pub struct Arguments {
     pub score_type: Option<ScoreType>,
 
     /// An i8, u8 or i16 score q means (q - zero point) x scale [default: by type]
-    #[arg(long, value_name = "X", conflicts_with = "predictions", value_parser = number("a finite number above 0", |it| it > 0.0 && it.is_finite()))]
+    #[arg(long, value_name = "X", conflicts_with = "predictions", value_parser = real_option(OptionField::Scale, "a finite number above 0"))]
     pub scale: Option<f64>,
 
     /// See --scale [default: by type]
@@ -117,7 +117,7 @@ pub struct Arguments {
     pub complete_truth: bool,
 
     /// Keep weights to multiples of 2^(E - 64), below 2^(E + 64) [default: fitted to the weights]
-    #[arg(long, value_name = "E", requires = "weights", allow_negative_numbers = true, value_parser = value_parser!(i16).range(-1100..=1100))]
+    #[arg(long, value_name = "E", requires = "weights", allow_negative_numbers = true, value_parser = integer_option::<i16>(OptionField::WeightExponent))]
     pub weight_exponent: Option<i16>,
 }
 
@@ -145,7 +145,7 @@ pub struct Measuring {
     pub zero_division: ZeroDivision,
 
     /// The cut-offs of the _at_K metrics [default: 1,3,5]
-    #[arg(long, value_name = "K,...", value_delimiter = ',', conflicts_with = "predictions", value_parser = value_parser!(u32).range(1..=1 << 24))]
+    #[arg(long, value_name = "K,...", value_delimiter = ',', conflicts_with = "predictions", value_parser = integer_option::<u32>(OptionField::Cutoffs))]
     pub top_k: Vec<u32>,
 
     /// Each label's propensity, in one row or one column, for psp_at_K and psndcg_at_K
@@ -165,11 +165,11 @@ pub struct Measuring {
     pub propensity_b: f64,
 
     /// The beta of F-beta
-    #[arg(long, value_name = "X", default_value = "1", value_parser = number("a number from 0 to 1e100", |it| it.is_sign_positive() && it <= 1e100))]
+    #[arg(long, value_name = "X", default_value = "1", value_parser = real_option(OptionField::Beta, "a number from 0 to 1e100"))]
     pub beta: f64,
 
     /// How far from 0 and 1 log loss clips probabilities [default: 2^-52]
-    #[arg(long, value_name = "X", value_parser = number("a number between 0 and 0.5", |it| it > 0.0 && it < 0.5))]
+    #[arg(long, value_name = "X", value_parser = real_option(OptionField::Epsilon, "a number between 0 and 0.5"))]
     pub epsilon: Option<f64>,
 
     /// The memory for exact ROC AUC and AP, up to 16G. Past it they are estimated from bins, within bounds
@@ -177,6 +177,6 @@ pub struct Measuring {
     pub sort_memory: u64,
 
     /// The bins of each label in that estimate [default: 2048; fewer past 4096 labels]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(256..=1 << 20))]
+    #[arg(long, value_name = "N", value_parser = integer_option::<u32>(OptionField::Bins))]
     pub bins: Option<u32>,
 }

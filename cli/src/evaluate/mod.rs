@@ -14,7 +14,7 @@ use std::{
 pub use arguments::Arguments;
 use labelmeter::{Decision, ErrorKind, SortedScores};
 use plan::Plan;
-use stream::{Stop, Totals};
+use stream::Totals;
 
 use crate::{
     failure::{Failure, Result, note},
@@ -43,12 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let (paired, blocks) = files.open()?;
     let mut plan = Plan::new(arguments, &paired)?;
 
-    // Allowing for missing cells costs speed, so it waits until one turns up, if it can. Snapshots
-    // always allow for them, since only equal options merge.
-    let can_restart = files.sources().all(|source| source.size().is_some());
-    plan.missing_truth =
-        !arguments.complete_truth && (!can_restart || arguments.report.save.is_some());
-    let (mut totals, mut sorted) = pass(arguments, &files, &paired, blocks, &mut plan)?;
+    let (mut totals, mut sorted) = pass(&files, &paired, blocks, &plan)?;
     if let Some((goal, per_label)) = arguments.choice() {
         let Some(mut scores) = sorted else {
             return Err(Failure::Data(
@@ -69,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         note("thresholds that are chosen on these rows do better here than they will on new ones");
         plan.sorts = false;
-        (totals, _) = pass(arguments, &files, &paired, files.open()?.1, &mut plan)?;
+        (totals, _) = pass(&files, &paired, files.open()?.1, &plan)?;
         sorted = Some(scores);
     }
     let has_one_list = paired.truth_is_lists() != paired.output_is_lists();
@@ -105,24 +100,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// Reads the files through.
 fn pass(
-    arguments: &Arguments,
     files: &Files,
     paired: &Paired,
     blocks: Blocks,
-    plan: &mut Plan,
+    plan: &Plan,
 ) -> Result<(Totals, Option<Sorted>)> {
-    match stream::run(files, paired, blocks, plan) {
-        Ok((totals, _)) if totals.rows == 0 => Err(files.truth.0.failure("it has no rows")),
-        Ok((totals, kept)) => Ok((
-            totals,
-            kept.sort(paired.labels, &plan.options(plan.families))?,
-        )),
-        Err(Stop::MissingTruth(_)) if !arguments.complete_truth => {
-            plan.missing_truth = true;
-            pass(arguments, files, paired, files.open()?.1, plan)
-        }
-        Err(Stop::Failed(failure) | Stop::MissingTruth(failure)) => Err(failure),
+    let (totals, kept) = stream::run(files, paired, blocks, plan)?;
+    if totals.rows == 0 {
+        return Err(files.truth.0.failure("it has no rows"));
     }
+    let sorted = kept.sort(paired.labels, &plan.options(plan.families))?;
+    Ok((totals, sorted))
 }
 
 /// In the form that `--thresholds` reads.

@@ -1,7 +1,7 @@
 //! Turns the flags and what the files are into the library's options.
 
 use labelmeter::{
-    DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, Options, ScoreType,
+    DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, OptionField, Options, ScoreType,
     estimate_propensities,
 };
 
@@ -14,6 +14,18 @@ use crate::{
 
 const DEFAULT_CUTOFFS: [u32; 3] = [1, 3, 5];
 
+/// What `--save` keeps unless `--families` says otherwise. Only equal families merge, so a family
+/// that the library gains must not join these.
+const SAVED_FAMILIES: [Family; 7] = [
+    Family::Five,
+    Family::Sets,
+    Family::Ranking,
+    Family::TopK,
+    Family::Curves,
+    Family::Probabilities,
+    Family::StandardErrors,
+];
+
 /// What the curves' histograms may take in each thread, unless `--bins` says otherwise.
 const HISTOGRAM_BYTES: usize = 128 << 20;
 
@@ -21,7 +33,6 @@ pub struct Plan<'a> {
     arguments: &'a Arguments,
     pub families: Families,
     pub shown: Shown,
-    pub missing_truth: bool,
     /// Whether curves are reported that histograms would not give exactly.
     pub wants_exact_curves: bool,
     /// Whether to keep the rows and sort them.
@@ -100,9 +111,10 @@ impl<'a> Plan<'a> {
                 && matches!(family, Family::Sets | Family::Curves);
             let for_output = report.families.is_empty()
                 && (report.is_complete() || (family == Family::Sets && arguments.scores.is_none()));
-            shown.families.contains(family)
-                || for_labels
-                || for_output
+            let is_pinned_out = report.save.is_some()
+                && report.families.is_empty()
+                && !SAVED_FAMILIES.contains(&family);
+            (!is_pinned_out && (shown.families.contains(family) || for_labels || for_output))
                 || report.limits().any(|limit| limit.metric.family() == family)
         };
         let is_wanted = |family| allows(arguments, family) && is_needed(family);
@@ -131,14 +143,12 @@ impl<'a> Plan<'a> {
             threshold: arguments.threshold,
             bins,
             shown,
-            missing_truth: false,
             cutoffs: cutoffs(arguments),
             thresholds: thresholds.transpose()?.unwrap_or_default(),
             propensities,
             weight_exponent: arguments
                 .weight_exponent
-                .or(paired.weight_range.map(weight_exponent))
-                .unwrap_or(0),
+                .unwrap_or(paired.weight_range.exponent()),
         })
     }
 
@@ -153,7 +163,7 @@ impl<'a> Plan<'a> {
             .convention(measuring.convention)
             .ties(measuring.ties)
             .zero_division(measuring.zero_division)
-            .missing_truth(self.missing_truth)
+            .missing_truth(self.allows_missing_truth())
             .weighted(self.arguments.weights.is_some())
             .weight_exponent(self.weight_exponent)
             .beta(measuring.beta);
@@ -174,6 +184,10 @@ impl<'a> Plan<'a> {
                 .propensities(&self.propensities);
         }
         options
+    }
+
+    pub fn allows_missing_truth(&self) -> bool {
+        !self.arguments.complete_truth
     }
 
     pub fn sort_bytes(&self) -> usize {
@@ -213,7 +227,7 @@ fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
         let values = per_label::read_values(path, &arguments.reading, paired)?;
         return match values
             .iter()
-            .position(|value| !(2_f64.powi(-20)..=1.0).contains(value))
+            .position(|&value| !OptionField::Propensities.accepts(value))
         {
             None => Ok(values),
             Some(label) => {
@@ -242,15 +256,5 @@ fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
             path.display(),
             "it takes 3 rows to estimate propensities",
         )),
-    }
-}
-
-/// The library's default wherever it keeps 40 bits of every weight, so that snapshots of ordinary
-/// weights merge. Otherwise the finest that the largest weight allows.
-fn weight_exponent((least, most): (f64, f64)) -> i16 {
-    if least >= 2_f64.powi(-24) && most < 2_f64.powi(64) {
-        0
-    } else {
-        (most.log2().ceil() as i16 - 63).max(-1100)
     }
 }

@@ -26,18 +26,6 @@ use crate::{
 /// With very many labels, fewer threads work, so that their evaluators stay within 1 GiB.
 const ALL_THREADS_WORDS: usize = 1 << 27;
 
-pub enum Stop {
-    Failed(Failure),
-    /// The options do not allow for a missing cell, and there is one.
-    MissingTruth(Failure),
-}
-
-impl<T: Into<Failure>> From<T> for Stop {
-    fn from(failure: T) -> Self {
-        Self::Failed(failure.into())
-    }
-}
-
 pub struct Totals {
     pub evaluator: Evaluator,
     /// The same rows with the worst and the best order of tied labels.
@@ -53,7 +41,7 @@ pub struct Totals {
 struct Queue {
     blocks: Blocks,
     taken: usize,
-    fault: Option<(usize, Stop)>,
+    fault: Option<(usize, Failure)>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -65,10 +53,10 @@ pub fn run(
     paired: &Paired,
     mut blocks: Blocks,
     plan: &Plan,
-) -> Result<(Totals, Kept), Stop> {
+) -> Result<(Totals, Kept)> {
     let bar = progress::bar(files.sources().map(Source::size).sum());
     let kept = Mutex::new(Kept::new(plan.sort_bytes(), paired.labels));
-    let add = |totals: &mut Totals, raw: Result<RawBlock>| -> Result<RawBlock, Stop> {
+    let add = |totals: &mut Totals, raw: Result<RawBlock>| -> Result<RawBlock> {
         let raw = raw?;
         let block = totals.add(paired, &raw, plan)?;
         lock(&kept).add(block);
@@ -93,18 +81,15 @@ pub fn run(
         {
             let totals = own.take().or_else(|| lock(&spare).take());
             let totals = totals.map_or_else(|| Totals::new(paired.labels, plan), Ok);
-            match totals
-                .map_err(Stop::from)
-                .and_then(|totals| add(own.insert(totals), raw))
-            {
+            match totals.and_then(|totals| add(own.insert(totals), raw)) {
                 Ok(raw) => used = Some(raw),
-                Err(stop) => lock(&queue).fail(index, stop),
+                Err(failure) => lock(&queue).fail(index, failure),
             }
         }
         own
     });
-    if let Some((_, stop)) = lock(&queue).fault.take() {
-        return Err(stop);
+    if let Some((_, failure)) = lock(&queue).fault.take() {
+        return Err(failure);
     }
     let mut parts = parts.into_iter().flatten().chain(lock(&spare).take());
     let first = parts.next().expect("the first totals are among them");
@@ -123,13 +108,13 @@ impl Queue {
     }
 
     /// Every earlier block is still finished, so the same fault wins at any thread count.
-    fn fail(&mut self, index: usize, stop: Stop) {
+    fn fail(&mut self, index: usize, failure: Failure) {
         if self
             .fault
             .as_ref()
             .is_none_or(|(earliest, _)| index < *earliest)
         {
-            self.fault = Some((index, stop));
+            self.fault = Some((index, failure));
         }
     }
 }
@@ -167,13 +152,13 @@ impl Totals {
             .chain([&mut self.evaluator])
     }
 
-    fn add(&mut self, paired: &Paired, raw: &RawBlock, plan: &Plan) -> Result<Block, Stop> {
+    fn add(&mut self, paired: &Paired, raw: &RawBlock, plan: &Plan) -> Result<Block> {
         let block = paired.decode(raw)?;
         let truth = bytes(&block.truth);
         if let Some(index) = memchr::memchr(MISSING, truth) {
-            if !plan.missing_truth {
+            if !plan.allows_missing_truth() {
                 let problem = "the cell is missing, which --complete-truth forbids";
-                return Err(Stop::MissingTruth(paired.bad_truth(raw, index, problem)));
+                return Err(paired.bad_truth(raw, index, problem));
             }
             self.missing_cells += memchr::memchr_iter(MISSING, truth).count() as u64;
         }

@@ -1,6 +1,6 @@
 //! Opens the files of an evaluation, and checks that they go together.
 
-use labelmeter::{MAX_LABELS, ScoreType};
+use labelmeter::{MAX_LABELS, ScoreType, WeightRange};
 
 use super::{
     Numbers, ReadOptions, Shape,
@@ -89,9 +89,9 @@ impl Files<'_> {
             &expected,
         )?;
         (expected.names, expected.labels) = (None, Some(1));
-        let (mut weights, mut weight_range) = (None, None);
+        let (mut weights, mut weight_range) = (None, WeightRange::default());
         if let Some(source) = &self.weights {
-            weight_range = Some(range_of(open_weights(source, self.options, &expected)?)?);
+            weight_range = range_of(open_weights(source, self.options, &expected)?)?;
             weights = Some(open_weights(source, self.options, &expected)?);
         }
         match &names {
@@ -199,16 +199,14 @@ fn open_weights(source: &Source, options: &ReadOptions, expected: &Expected) -> 
     }
 }
 
-fn range_of(mut weights: Matrix) -> Result<(f64, f64)> {
-    let (mut least, mut most) = (f64::INFINITY, 0_f64);
+fn range_of(mut weights: Matrix) -> Result<WeightRange> {
+    let mut range = WeightRange::default();
     weights.for_each_chunk(|_, cells| {
         if let Numbers::F64(weights) = cells.values {
-            for weight in weights.into_iter().filter(|&weight| weight > 0.0) {
-                (least, most) = (least.min(weight), most.max(weight));
-            }
+            range = range.join(WeightRange::of(&weights));
         }
     })?;
-    Ok((least, most))
+    Ok(range)
 }
 
 fn common_label_count(counts: [(Option<usize>, &str); 4]) -> Result<Option<usize>> {

@@ -44,7 +44,7 @@ pub struct ReadOptions {
     pub labels: Option<PathBuf>,
 
     /// The number of labels: of label lists that do not state it, or in a data set's last columns
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 24))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=labelmeter::MAX_LABELS as i64))]
     pub label_count: Option<u32>,
 
     /// The index of the first label in label lists [default: 0]

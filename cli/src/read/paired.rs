@@ -1,6 +1,6 @@
 //! Truth, a model's output and weights, decoded side by side.
 
-use labelmeter::ScoreType;
+use labelmeter::{ScoreType, WeightRange};
 
 use super::{
     Cells, Numbers, blocks::RawBlock, cell::shown, decoder::Decoder, lines::Chunk,
@@ -14,8 +14,7 @@ pub struct Paired {
     pub names: Option<Vec<String>>,
     /// `None` for predictions.
     pub score_type: Option<ScoreType>,
-    /// The smallest weight above 0, and the largest.
-    pub weight_range: Option<(f64, f64)>,
+    pub weight_range: WeightRange,
     /// Of the truth, the output and perhaps the weights.
     pub(super) decoders: Vec<Decoder>,
     pub(super) id_checks: Vec<IdCheck>,

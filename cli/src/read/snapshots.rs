@@ -2,6 +2,8 @@
 
 use std::io::Read;
 
+use labelmeter::ErrorKind;
+
 use super::{lines::Lines, source::Source};
 use crate::{
     Evaluator, allocate,
@@ -35,7 +37,11 @@ pub fn for_each_snapshot(
             let snapshot = first_snapshot(rest);
             visit(
                 source.name(),
-                load(snapshot).map_err(|failure| source.failure(failure))?,
+                load(snapshot).map_err(
+                    |(Unloaded::Damaged(failure) | Unloaded::Sound(failure))| {
+                        source.failure(failure)
+                    },
+                )?,
             )?;
             rest = &rest[snapshot.len()..];
         }
@@ -49,11 +55,12 @@ pub fn for_each_snapshot(
         let bytes = hex::decode(&digits[..digits.len() / 2 * 2]).unwrap_or_default();
         match load(first_snapshot(&bytes)) {
             Ok(part) => visit(place, part).map(|()| found = true),
-            Err(failure) if skip_damaged => {
+            Err(Unloaded::Sound(failure)) => Err(Failure::in_file(place, failure)),
+            Err(Unloaded::Damaged(failure)) if skip_damaged => {
                 note(format!("{place}: skipped: {failure}"));
                 Ok(())
             }
-            Err(failure) => Err(Failure::in_file(
+            Err(Unloaded::Damaged(failure)) => Err(Failure::in_file(
                 place,
                 format!("{failure} To pass over this snapshot, use --skip-damaged."),
             )),
@@ -145,7 +152,24 @@ fn first_snapshot(bytes: &[u8]) -> &[u8] {
         .unwrap_or(bytes)
 }
 
-fn load(snapshot: &[u8]) -> Result<Evaluator> {
-    let memory = allocate(labelmeter::Evaluator::words_to_load(snapshot)?)?;
+/// Why a snapshot did not load.
+enum Unloaded {
+    Damaged(Failure),
+    /// Its rows are there, for a later version or a larger machine, so it is never passed over.
+    Sound(Failure),
+}
+
+impl From<labelmeter::Error> for Unloaded {
+    fn from(error: labelmeter::Error) -> Self {
+        match error.kind() {
+            ErrorKind::NewerVersion | ErrorKind::NotBuilt => Self::Sound(error.into()),
+            _ => Self::Damaged(error.into()),
+        }
+    }
+}
+
+fn load(snapshot: &[u8]) -> Result<Evaluator, Unloaded> {
+    let words = labelmeter::Evaluator::words_to_load(snapshot)?;
+    let memory = allocate(words).map_err(Unloaded::Sound)?;
     Ok(Evaluator::load(memory, snapshot)?)
 }

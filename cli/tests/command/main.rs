@@ -10,6 +10,7 @@ mod manual;
 mod merging;
 mod models;
 mod public_data;
+mod saved;
 mod scale;
 mod support;
 mod tables;

@@ -51,6 +51,13 @@ def check(status: int, fault: _abi.Fault | None = None) -> None:
         raise Error(explain(status), *(None if at == _abi.SIZE_MAX else at for at in place))
 
 
+def is_defined(status: int) -> bool:
+    """Raises for any other failure."""
+    if status != _abi.Status.UNDEFINED:
+        check(status)
+    return status != _abi.Status.UNDEFINED
+
+
 def ask(function: Any, *arguments: Any, kind: Any = ctypes.c_size_t) -> int:
     """Calls a function whose last parameter receives an integer."""
     answer = kind()

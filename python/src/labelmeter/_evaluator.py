@@ -6,24 +6,23 @@ from typing import Any, Self, Unpack
 
 from ._batch import Batch, label_names
 from ._calls import Error
+from ._fields import differences
 from ._options import Options, pack, unpack
 from ._result import Result
 from ._totals import Totals
 from ._weights import Span
 
 _ADVICE = "give evaluators a weight_exponent near log2 of a middling weight"
+_OF_WINDOWS = ("weighted", "weight_exponent")
 
 
 def _require_same_options(ours: Totals, theirs: Totals) -> None:
-    """Names what differs, which the library cannot. Windows of weights have their own rules."""
-    first, second = (dict(unpack(totals.options())) for totals in (ours, theirs))
-    differences = [
-        f"{name}={value!r:.80} against {second[name]!r:.80}"
-        for name, value in first.items()
-        if value != second[name] and name not in ("weighted", "weight_exponent")
-    ]
-    if differences:
-        raise Error(f"the evaluators have different options: {'; '.join(differences)}")
+    """Names what differs. Windows of weights have their own rules."""
+    structs = ours.options(), theirs.options()
+    if names := [name for name in differences(*structs) if name not in _OF_WINDOWS]:
+        first, second = (dict(unpack(struct)) for struct in structs)
+        pairs = (f"{name}={first[name]!r:.80} against {second[name]!r:.80}" for name in names)
+        raise Error(f"the evaluators have different options: {'; '.join(pairs)}")
 
 
 class Evaluator:

@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 from . import _abi, _arrays
 from ._batch import Batch
 from ._calls import Error, choose, filled, integer, name_of
+from ._fields import whole, within
 from ._weights import Span
 
-MAX_LABELS = 2**24
+# Only equal families merge, so a family that a later version adds joins neither of these.
 DEFAULT_FAMILIES = ("five", "sets", "ranking", "probabilities")
+ALL_FAMILIES = (*DEFAULT_FAMILIES, "curves", "standard-errors")
 
 
 class Options(TypedDict, total=False):
@@ -62,7 +64,7 @@ def _several(value: Any) -> list[Any]:
 def _families(given: dict[str, Any]) -> int:
     names = _several(given.get("families", DEFAULT_FAMILIES))
     if names == ["all"]:
-        names = [name for name in _abi.FAMILIES if name != "top-k"]
+        names = list(ALL_FAMILIES)
     if "top_k" in given:
         names.append("top-k")
     elif "top-k" in names or "propensities" in given:
@@ -78,7 +80,11 @@ def _zero_division(value: Any) -> int:
 
 
 def _table(name: str, value: Any, labels: int) -> Any:
-    return (ctypes.c_double * labels).from_buffer_copy(_arrays.vector(name, value, labels).data)
+    values = _arrays.vector(name, value, labels)
+    # Each finds a NaN first.
+    for label in int(values.argmin()), int(values.argmax()):
+        within(name, float(values[label]), label)
+    return (ctypes.c_double * labels).from_buffer_copy(values.data)
 
 
 def pack(labels: int, options: Options) -> _abi.Options:
@@ -88,7 +94,7 @@ def pack(labels: int, options: Options) -> _abi.Options:
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if "threshold" in given and "predict_top" in given:
         raise Error("threshold and predict_top exclude each other")
-    integer("the number of labels", labels, 1, MAX_LABELS)
+    integer("the number of labels", labels, 1, _abi.MAX_LABELS)
     struct = filled(_abi.Options, _abi.options_init)
     struct.families = _families(given)
     for name, value in given.items():
@@ -103,22 +109,14 @@ def pack(labels: int, options: Options) -> _abi.Options:
                 struct.thresholds, struct.threshold_count = _table(name, value, labels), labels
             case "propensities":
                 struct.propensities, struct.propensity_count = _table(name, value, labels), labels
-            case "scale" if not _arrays.real(name, value) > 0:
-                raise Error(f"scale must be positive, not {value!r}")
             case "threshold" | "scale" | "beta" | "epsilon":
-                setattr(struct, name, _arrays.real(name, value))
-            case "predict_top":
-                struct.predict_top = integer(name, value, 1, 2**32 - 1)
+                setattr(struct, name, within(name, _arrays.real(name, value)))
+            case "predict_top" | "zero_point" | "weight_exponent" | "bins":
+                setattr(struct, name, whole(name, value))
             case "top_k":
-                cutoffs = [integer(name, k, 1, MAX_LABELS) for k in _several(value)]
+                cutoffs = [whole("cutoffs", k) for k in _several(value)]
                 struct.cutoffs = (ctypes.c_uint32 * len(cutoffs))(*cutoffs)
                 struct.cutoff_count = len(cutoffs)
-            case "zero_point":
-                struct.zero_point = integer(name, value, -32768, 32767)
-            case "weight_exponent":
-                struct.weight_exponent = integer(name, value, -1100, 1100)
-            case "bins":
-                struct.bins = integer(name, value, 256, 2**20)
             case "missing_truth":
                 struct.missing_truth = bool(value)
     struct.weighted = bool(given.get("weighted") or "weight_exponent" in given)

@@ -8,9 +8,9 @@ from typing import Any
 
 from . import _abi
 from ._batch import Batch
-from ._calls import ask, check, memory, no_fault
+from ._calls import ask, check, is_defined, memory, no_fault
 from ._catalog import METRICS
-from ._source import Source, is_defined
+from ._source import Source
 
 
 class SortedScores(Source):

@@ -7,16 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _abi
-from ._abi import Status
-from ._calls import check
+from ._calls import is_defined
 from ._catalog import METRICS
-
-
-def is_defined(status: int) -> bool:
-    """Raises for any other failure."""
-    if status != Status.UNDEFINED:
-        check(status)
-    return status != Status.UNDEFINED
 
 
 class Source(ABC):

@@ -10,15 +10,11 @@ from numpy.typing import NDArray
 from . import _abi
 from ._abi import Status
 from ._batch import Batch
-from ._calls import Error, ask, check, explain, filled, memory
+from ._calls import Error, ask, check, explain, filled, is_defined, memory
 from ._catalog import METRICS
-from ._source import Source, is_defined
+from ._source import Source
 
-_RANGES = (
-    "threshold must not be NaN; scale must be finite; beta is from 0 to 1e100; epsilon is between "
-    "0 and 0.5; propensities are from 2^-20 to 1; top_k is 1 to 32 distinct numbers; families "
-    "must name some metrics"
-)
+_RULES = f"top_k is 1 to {_abi.MAX_CUTOFFS} distinct numbers; families must name some metrics"
 
 
 class Totals(Source):
@@ -39,7 +35,7 @@ class Totals(Source):
             size = ask(_abi.evaluator_size, labels, byref(options))
             return cls._place(size, _abi.init, labels, byref(options))
         except Error as error:
-            raise Error(f"{error} ({_RANGES})") from None
+            raise Error(f"{error} ({_RULES})") from None
 
     @classmethod
     def of(cls, batch: Batch, options: _abi.Options) -> Self:

@@ -1,0 +1,50 @@
+"""Snapshots of the command, and pickles of the first release, against today's evaluators."""
+
+import pickle
+
+import dask.array as da
+import numpy as np
+import pytest
+from generated import ROOT
+
+import labelmeter.dask
+from labelmeter import Evaluator, evaluate
+
+# The command's tests hold it to these bytes.
+SAVED = ROOT / "cli/tests/saved"
+TRUTH, SCORES = (
+    np.loadtxt(SAVED / f"{name}.csv", delimiter=",", skiprows=1) for name in ("truth", "scores")
+)
+WEIGHTS = {name: np.loadtxt(SAVED / f"{name}.csv") for name in ("ordinary", "tiny")}
+AS_THE_COMMAND = {"families": ("five", "sets"), "missing_truth": True}
+
+
+@pytest.mark.parametrize(
+    ("snapshot", "weights", "exponent"),
+    [("0.1-ordinary", "ordinary", None), ("tiny", "tiny", None), ("0.1-tiny", "tiny", -101)],
+)
+def test_the_same_weights_give_the_commands_snapshot(snapshot, weights, exponent):
+    saved, weights = (SAVED / f"{snapshot}.snapshot").read_bytes(), WEIGHTS[weights]
+    options = {**AS_THE_COMMAND, "weight_exponent": exponent}
+    streamed = Evaluator(3, **options)
+    for row in range(4):
+        streamed.update(TRUTH[[row]], SCORES[[row]], weights=weights[[row]])
+    assert streamed.save() == saved
+    assert Evaluator.load(saved).merge(streamed).rows == 8
+
+    at_once = evaluate(TRUTH, SCORES, weights=weights, **options)
+    chunked = labelmeter.dask.evaluate(da.from_array(TRUTH, 2), SCORES, weights=weights, **options)
+    assert at_once._totals.save() == chunked._totals.save() == saved
+
+
+def test_all_families_stay_those_that_the_command_saved():
+    evaluator = Evaluator(3, families="all", top_k=(1, 3, 5), missing_truth=True)
+    assert evaluator.update(TRUTH, SCORES).save() == (SAVED / "0.1-default.snapshot").read_bytes()
+
+
+def test_pickles_of_the_first_release_merge():
+    stored = pickle.loads((SAVED / "0.1-evaluators.pickle").read_bytes())
+    for old, weights in zip(stored, [None, *WEIGHTS.values()], strict=True):
+        new = Evaluator(3, families="all", bins=256).update(TRUTH, SCORES, weights=weights)
+        assert old.save() == new.save()
+        assert old.merge(new).rows == 8
