@@ -6,7 +6,7 @@ use std::{
     sync::Mutex,
 };
 
-use crate::output::printable;
+use crate::printable::printable;
 
 pub type Result<T, E = Failure> = std::result::Result<T, E>;
 

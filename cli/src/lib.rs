@@ -4,18 +4,17 @@
 mod choice;
 mod evaluate;
 pub mod failure;
+mod heap;
 mod learn;
 mod merge;
 pub mod output;
+mod printable;
 pub mod read;
 mod report;
 
 use clap::{Parser, Subcommand};
 
 use failure::{Failure, Result};
-
-/// The evaluators of the command live on the heap.
-type Evaluator = labelmeter::Evaluator<Vec<u64>>;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -61,18 +60,4 @@ impl Cli {
             Command::Export(arguments) => learn::export::run(&arguments),
         }
     }
-}
-
-/// Zeroed words for an evaluator, or a refusal that says how many.
-fn allocate(words: usize) -> Result<Vec<u64>> {
-    const MAX_MEBIBYTES: usize = 4096;
-    let mebibytes = words >> 17;
-    let mut memory = Vec::new();
-    if mebibytes > MAX_MEBIBYTES || memory.try_reserve_exact(words).is_err() {
-        return Err(Failure::Data(format!(
-            "the totals would take {mebibytes} MiB, more than there is or than the limit of {MAX_MEBIBYTES}; ask for fewer --families"
-        )));
-    }
-    memory.resize(words, 0);
-    Ok(memory)
 }

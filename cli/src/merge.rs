@@ -6,8 +6,8 @@ use clap::Args;
 use labelmeter::{Decision, ErrorKind, Family, OptionField, Options};
 
 use crate::{
-    Evaluator,
     failure::{Failure, Result, counted},
+    heap::Evaluator,
     read::{
         names::read_names,
         snapshots::{MAGIC, for_each_snapshot},

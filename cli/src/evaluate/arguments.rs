@@ -7,7 +7,7 @@ use labelmeter::{Convention, Goal, OptionField, ScoreType, Ties, ZeroDivision};
 
 use crate::{
     choice::{integer_option, number, one_of, real_option, size},
-    read::{ReadOptions, Shape},
+    read::options::{ReadOptions, TextForm},
     report::ReportOptions,
 };
 
@@ -83,7 +83,7 @@ pub struct Arguments {
 
     /// Whether the truth is a table or lists of indices
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub truth_format: Shape,
+    pub truth_format: TextForm,
 
     /// Whether the predictions are a table or lists of indices
     #[arg(
@@ -93,7 +93,7 @@ pub struct Arguments {
         value_name = "FORMAT",
         conflicts_with = "scores"
     )]
-    pub predictions_format: Shape,
+    pub predictions_format: TextForm,
 
     /// Read the scores as this type [default: f64 for text, an array's own type]
     #[arg(long, value_name = "TYPE", value_parser = one_of!(ScoreType), conflicts_with = "predictions")]

@@ -2,13 +2,16 @@
 
 use labelmeter::{Batch, LabelSets, Score, Scores};
 
-use crate::read::{Cells, Numbers, paired::Block};
+use crate::read::{
+    paired::Block,
+    values::{Decoded, Numbers},
+};
 
 /// Evaluates an expression with the batch of a block that has scores, whatever their type.
 macro_rules! with_batch {
     ($block:expr, $batch:ident => $result:expr) => {{
         let block = $block;
-        $crate::read::with_numbers!(&block.output.values, values => {
+        $crate::read::values::with_numbers!(&block.output.values, values => {
             let $batch = $crate::evaluate::batch::with_scores(block, values);
             $result
         })
@@ -36,14 +39,14 @@ fn without_output(block: &Block) -> Batch<'_> {
 }
 
 /// The cells of dense truth or predictions.
-pub fn bytes(cells: &Cells) -> &[u8] {
+pub fn bytes(cells: &Decoded) -> &[u8] {
     match &cells.values {
         Numbers::U8(bytes) => bytes,
         _ => &[],
     }
 }
 
-fn label_sets(cells: &Cells) -> LabelSets<'_> {
+fn label_sets(cells: &Decoded) -> LabelSets<'_> {
     match &cells.lists {
         Some(lists) => LabelSets::sparse(&lists.offsets, &lists.labels),
         None => LabelSets::bytes(bytes(cells)),

@@ -6,7 +6,10 @@ use labelmeter::{Options, SortedScores};
 use super::batch::with_batch;
 use crate::{
     failure::Result,
-    read::{Cells, Numbers, paired::Block, with_numbers},
+    read::{
+        paired::Block,
+        values::{Decoded, Numbers, with_numbers},
+    },
 };
 
 /// What sorting takes for each label, whatever the rows.
@@ -58,7 +61,7 @@ impl Kept {
 
 /// The bytes of a block, and of its part of the workspace.
 fn cost(block: &Block) -> usize {
-    let own = |cells: &Cells| {
+    let own = |cells: &Decoded| {
         let indices = cells
             .lists
             .as_ref()
@@ -73,7 +76,7 @@ fn cost(block: &Block) -> usize {
     own(&block.truth) + own(&block.output) + sorted + per_row * block.rows
 }
 
-fn append(kept: &mut Cells, more: Cells) {
+fn append(kept: &mut Decoded, more: Decoded) {
     if let Some((kept, more)) = kept.lists.as_mut().zip(more.lists) {
         let start = kept.labels.len() as u32;
         kept.offsets

@@ -3,17 +3,17 @@
 mod arguments;
 mod batch;
 mod kept;
-mod plan;
+mod setup;
 mod stream;
 
 use std::{
-    cell::RefCell,
     path::{Path, PathBuf},
+    sync::Mutex,
 };
 
 pub use arguments::Arguments;
 use labelmeter::{Decision, ErrorKind, SortedScores};
-use plan::Plan;
+use setup::Setup;
 use stream::Totals;
 
 use crate::{
@@ -33,7 +33,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if inputs.iter().filter(|&&path| path == "-").count() > 1 {
         return Err(Failure::Usage("only one file can be standard input".into()));
     }
-    plan::check(arguments)?;
+    setup::check(arguments)?;
     arguments.report.check_destinations(&inputs)?;
     arguments
         .save_thresholds
@@ -41,9 +41,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .try_for_each(|path| check_destination(path, inputs.iter().copied()))?;
     let files = open(arguments)?;
     let (paired, blocks) = files.open()?;
-    let mut plan = Plan::new(arguments, &paired)?;
+    let mut setup = Setup::new(arguments, &paired)?;
 
-    let (mut totals, mut sorted) = pass(&files, &paired, blocks, &plan)?;
+    let (mut totals, mut sorted) = pass(&files, &paired, blocks, &setup)?;
     if let Some((goal, per_label)) = arguments.choice() {
         let Some(mut scores) = sorted else {
             return Err(Failure::Data(
@@ -56,15 +56,15 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             Err(error) => Err(error),
         };
         if per_label {
-            plan.thresholds = (0..paired.labels)
+            setup.thresholds = (0..paired.labels)
                 .map(|label| choose(Some(label)))
                 .collect::<Result<_, _>>()?;
         } else {
-            plan.threshold = Some(choose(None)?);
+            setup.threshold = Some(choose(None)?);
         }
         note("thresholds that are chosen on these rows do better here than they will on new ones");
-        plan.sorts = false;
-        (totals, _) = pass(&files, &paired, files.open()?.1, &plan)?;
+        setup.sorts = false;
+        (totals, _) = pass(&files, &paired, files.open()?.1, &setup)?;
         sorted = Some(scores);
     }
     let has_one_list = paired.truth_is_lists() != paired.output_is_lists();
@@ -81,11 +81,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         evaluator: totals.evaluator,
         tie_bounds: totals.tie_bounds,
         curves: match sorted {
-            _ if !plan.wants_exact_curves => Curves::Binned,
-            Some(sorted) => Curves::Exact(RefCell::new(sorted)),
+            _ if !setup.wants_exact_curves => Curves::Binned,
+            Some(sorted) => Curves::Exact(Mutex::new(sorted)),
             None => Curves::OverBudget,
         },
-        shown: plan.shown,
+        shown: setup.shown,
         origin: Origin::Files {
             score_type,
             rows: totals.rows,
@@ -103,13 +103,13 @@ fn pass(
     files: &Files,
     paired: &Paired,
     blocks: Blocks,
-    plan: &Plan,
+    setup: &Setup,
 ) -> Result<(Totals, Option<Sorted>)> {
-    let (totals, kept) = stream::run(files, paired, blocks, plan)?;
+    let (totals, kept) = stream::run(files, paired, blocks, setup)?;
     if totals.rows == 0 {
         return Err(files.truth.0.failure("it has no rows"));
     }
-    let sorted = kept.sort(paired.labels, &plan.options(plan.families))?;
+    let sorted = kept.sort(paired.labels, &setup.options(setup.families))?;
     Ok((totals, sorted))
 }
 

@@ -9,11 +9,11 @@ use labelmeter::{MISSING, Options, Ties};
 use super::{
     batch::{bytes, with_batch, with_predictions},
     kept::Kept,
-    plan::Plan,
+    setup::Setup,
 };
 use crate::{
-    Evaluator, allocate,
     failure::{Failure, Result},
+    heap::{Evaluator, allocate},
     output::progress,
     read::{
         blocks::{Blocks, RawBlock},
@@ -52,19 +52,19 @@ pub fn run(
     files: &Files,
     paired: &Paired,
     mut blocks: Blocks,
-    plan: &Plan,
+    setup: &Setup,
 ) -> Result<(Totals, Kept)> {
     let bar = progress::bar(files.sources().map(Source::size).sum());
-    let kept = Mutex::new(Kept::new(plan.sort_bytes(), paired.labels));
+    let kept = Mutex::new(Kept::new(setup.sort_bytes(), paired.labels));
     let add = |totals: &mut Totals, raw: Result<RawBlock>| -> Result<RawBlock> {
         let raw = raw?;
-        let block = totals.add(paired, &raw, plan)?;
+        let block = totals.add(paired, &raw, setup)?;
         lock(&kept).add(block);
         bar.set_position(files.sources().map(Source::consumed).sum());
         Ok(raw)
     };
     // The first block goes alone, since it settles whether "no" is 0 or -1.
-    let mut first = Totals::new(paired.labels, plan)?;
+    let mut first = Totals::new(paired.labels, setup)?;
     blocks.next().map(|raw| add(&mut first, raw)).transpose()?;
 
     let threads = (ALL_THREADS_WORDS / first.words).max(1);
@@ -80,7 +80,7 @@ pub fn run(
             && let Some((index, raw)) = { lock(&queue).take(used.take()) }
         {
             let totals = own.take().or_else(|| lock(&spare).take());
-            let totals = totals.map_or_else(|| Totals::new(paired.labels, plan), Ok);
+            let totals = totals.map_or_else(|| Totals::new(paired.labels, setup), Ok);
             match totals.and_then(|totals| add(own.insert(totals), raw)) {
                 Ok(raw) => used = Some(raw),
                 Err(failure) => lock(&queue).fail(index, failure),
@@ -120,15 +120,15 @@ impl Queue {
 }
 
 impl Totals {
-    fn new(labels: usize, plan: &Plan) -> Result<Self> {
+    fn new(labels: usize, setup: &Setup) -> Result<Self> {
         let mut words = 0;
         let mut create = |options: Options| -> Result<Evaluator> {
             let memory = allocate(labelmeter::Evaluator::words(labels, &options)?)?;
             words += memory.len();
             Ok(Evaluator::new(memory, labels, &options)?)
         };
-        let evaluator = create(plan.options(plan.families))?;
-        let tie_bounds = match plan.tie_families().map(|families| plan.options(families)) {
+        let evaluator = create(setup.options(setup.families))?;
+        let tie_bounds = match setup.tie_families().map(|families| setup.options(families)) {
             Some(options) => Some([
                 create(options.ties(Ties::Worst))?,
                 create(options.ties(Ties::Best))?,
@@ -152,11 +152,11 @@ impl Totals {
             .chain([&mut self.evaluator])
     }
 
-    fn add(&mut self, paired: &Paired, raw: &RawBlock, plan: &Plan) -> Result<Block> {
+    fn add(&mut self, paired: &Paired, raw: &RawBlock, setup: &Setup) -> Result<Block> {
         let block = paired.decode(raw)?;
         let truth = bytes(&block.truth);
         if let Some(index) = memchr::memchr(MISSING, truth) {
-            if !plan.allows_missing_truth() {
+            if !setup.allows_missing_truth() {
                 let problem = "the cell is missing, which --complete-truth forbids";
                 return Err(paired.bad_truth(raw, index, problem));
             }

@@ -69,18 +69,18 @@ pub struct Parameters {
 
 impl Parameters {
     fn apply(&self, options: &mut Options) {
-        let narrow = |value: Option<f64>| value.map(|value| value as f32);
+        let to_f32 = |value: Option<f64>| value.map(|value| value as f32);
         options.scaling = self.scaling.unwrap_or(options.scaling);
         options.kernel = self.kernel.unwrap_or(options.kernel);
         options.rule = self.rule.unwrap_or(options.rule);
-        options.gamma = narrow(self.gamma).or(options.gamma);
+        options.gamma = to_f32(self.gamma).or(options.gamma);
         options.degree = self.degree.or(options.degree);
-        options.coef0 = narrow(self.coef0).unwrap_or(options.coef0);
-        options.lambda = narrow(self.lambda).or(options.lambda);
+        options.coef0 = to_f32(self.coef0).unwrap_or(options.coef0);
+        options.lambda = to_f32(self.lambda).or(options.lambda);
         options.neighbours = self.neighbours.map_or(options.neighbours, |k| k as usize);
-        options.smoothing = narrow(self.smoothing).unwrap_or(options.smoothing);
-        options.cost = narrow(self.cost).unwrap_or(options.cost);
-        options.tolerance = narrow(self.tolerance).unwrap_or(options.tolerance);
+        options.smoothing = to_f32(self.smoothing).unwrap_or(options.smoothing);
+        options.cost = to_f32(self.cost).unwrap_or(options.cost);
+        options.tolerance = to_f32(self.tolerance).unwrap_or(options.tolerance);
         options.max_epochs = self.max_epochs.unwrap_or(options.max_epochs);
     }
 }

@@ -18,24 +18,24 @@ use super::{
     arguments::{Candidate, Parameters},
     comparison::{Comparison, Design, FIVE, Trial},
     encoding::{Encoding, truth},
-    fit::{self, Plan, TICKS},
+    examples::read_examples,
+    fit::{self, Schedule, TICKS},
     folds::Split,
     memory::MemoryLimit,
-    read_examples,
 };
 use crate::{
-    Evaluator, allocate,
     choice::one_of,
     failure::{Failure, Result, counted},
+    heap::{Evaluator, allocate},
     output::{
         self,
         file::{StagedFile, check_destination},
         progress,
     },
     read::{
-        ReadOptions,
         dataset::{Dataset, LabelColumns},
         names::find_all,
+        options::ReadOptions,
     },
 };
 
@@ -172,15 +172,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .convention(arguments.convention)
             .ties(arguments.ties),
     };
-    let plans = experiment.plan(arguments, folds)?;
+    let schedules = experiment.schedule(arguments, folds)?;
 
-    let bar = progress::bar(Some(TICKS * (folds * plans.len()) as u64));
+    let bar = progress::bar(Some(TICKS * (folds * schedules.len()) as u64));
     let mut results = Vec::new();
-    for (candidate, plan) in learners.iter().zip(&plans) {
+    for (candidate, schedule) in learners.iter().zip(&schedules) {
         bar.set_message(candidate.name.clone());
         results.push((
             candidate.name.as_str(),
-            in_lanes(plan.lanes, folds, |fold| experiment.trial(plan, fold, &bar))?,
+            in_lanes(schedule.lanes, folds, |fold| {
+                experiment.trial(schedule, fold, &bar)
+            })?,
         ));
     }
     drop(bar);
@@ -245,37 +247,37 @@ fn read_test(path: &Path, options: &ReadOptions, training: &mut Dataset) -> Resu
 
 impl Experiment<'_> {
     /// Refuses, before any training, data and learners that would fail later.
-    fn plan<'a>(&self, arguments: &'a Arguments, folds: usize) -> Result<Vec<Plan<'a>>> {
+    fn schedule<'a>(&self, arguments: &'a Arguments, folds: usize) -> Result<Vec<Schedule<'a>>> {
         let ((set, file), (test, test_file)) = (self.training, self.testing);
         let (rows, labels) = (set.rows.len(), set.label_names.len());
         let all: Vec<_> = (0..rows).collect();
         // This encoding gives sizes and finds faults. Each trial fits one of its own.
         let encoding = Encoding::fit(set, &all);
-        let mut largest = encoding.reader(set, file, &[])?.shape(&all, labels)?;
+        let mut largest = encoding.encoder(set, file, &[])?.shape(&all, labels)?;
         let mut smallest = largest;
         if self.folds.is_some() {
             (largest.rows, smallest.rows) = (rows - rows / folds, rows - rows.div_ceil(folds));
         } else {
             encoding
-                .reader(test, test_file, &[])?
+                .encoder(test, test_file, &[])?
                 .shape(&Vec::from_iter(0..test.rows.len()), labels)?;
         }
         let limit = arguments.memory.bytes();
-        let plan = |candidate: &'a Candidate| {
-            let plan = Plan::new(
+        let schedule = |candidate: &'a Candidate| {
+            let schedule = Schedule::new(
                 &candidate.name,
                 candidate.options(&arguments.parameters),
                 largest,
                 folds,
                 limit,
             )?;
-            plan.trainer(smallest).map(|_| plan)
+            schedule.trainer(smallest).map(|_| schedule)
         };
-        arguments.learners.iter().map(plan).collect()
+        arguments.learners.iter().map(schedule).collect()
     }
 
     /// Trains without a fold, and tests on it.
-    fn trial(&self, plan: &Plan, fold: usize, bar: &ProgressBar) -> Result<Trial> {
+    fn trial(&self, schedule: &Schedule, fold: usize, bar: &ProgressBar) -> Result<Trial> {
         let ((set, file), (test, test_file)) = (self.training, self.testing);
         let labels = set.label_names.len();
         let (test_rows, rows): (Vec<_>, Vec<_>) = match &self.folds {
@@ -287,21 +289,24 @@ impl Experiment<'_> {
         };
         let encoding = Encoding::fit(set, &rows);
         let (encoded, relevant) = (
-            encoding.reader(set, file, &[])?.encode(&rows)?,
+            encoding.encoder(set, file, &[])?.encode(&rows)?,
             truth(set, &rows, labels),
         );
         let start = Instant::now();
-        let bytes = plan.train(&Examples::new(encoded.features()?, &relevant, labels)?, bar)?;
+        let bytes = schedule.train(&Examples::new(encoded.features()?, &relevant, labels)?, bar)?;
         let train_seconds = start.elapsed().as_secs_f64();
 
-        let (model, reader) = (Model::open(&bytes)?, encoding.reader(test, test_file, &[])?);
+        let (model, encoder) = (
+            Model::open(&bytes)?,
+            encoding.encoder(test, test_file, &[])?,
+        );
         let mut evaluator = Evaluator::new(
             allocate(labelmeter::Evaluator::words(labels, &self.measuring)?)?,
             labels,
             &self.measuring,
         )?;
         let (start, mut measuring_seconds) = (Instant::now(), 0.0);
-        fit::predict(&model, &reader, &test_rows, plan.threads(), |output| {
+        fit::predict(&model, &encoder, &test_rows, schedule.threads(), |output| {
             let (start, truth) = (Instant::now(), truth(test, output.rows, labels));
             let batch = Batch::new(output.rows.len(), LabelSets::bytes(&truth))
                 .scores(Scores::dense(&output.scores));

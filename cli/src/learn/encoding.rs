@@ -183,12 +183,12 @@ impl Encoding {
     }
 
     /// Finds the inputs among a file's features, which may include the columns of `labels`.
-    pub fn reader<'a>(
+    pub fn encoder<'a>(
         &'a self,
         set: &'a Dataset,
         file: &'a Path,
         labels: &[String],
-    ) -> Result<Reader<'a>> {
+    ) -> Result<Encoder<'a>> {
         let places = self
             .find(set, labels)
             .map_err(|problem| Failure::in_file(file.display(), problem))?;
@@ -205,7 +205,7 @@ impl Encoding {
             }
             first += input.columns();
         }
-        Ok(Reader {
+        Ok(Encoder {
             set,
             file,
             targets,
@@ -263,7 +263,7 @@ impl Encoding {
 }
 
 /// An encoding, applied to one data set.
-pub struct Reader<'a> {
+pub struct Encoder<'a> {
     set: &'a Dataset,
     file: &'a Path,
     /// For each of the set's features, its input and that input's first column.
@@ -274,7 +274,7 @@ pub struct Reader<'a> {
     is_sparse: bool,
 }
 
-impl Reader<'_> {
+impl Encoder<'_> {
     /// The columns of one row that are not 0, in order.
     fn row(&self, row: usize) -> Result<Vec<(u32, f32)>> {
         let listed = &self.set.rows[row];

@@ -12,7 +12,7 @@ use labelmeter::{
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
-use super::{encoding::Reader, memory};
+use super::{encoding::Encoder, memory};
 use crate::failure::{Failure, Result, counted, note};
 
 /// What one training adds to a progress bar.
@@ -24,14 +24,14 @@ const CHUNK_CELLS: usize = 1 << 18;
 const CHUNK_ROWS: usize = 48;
 
 /// How a learner's trainings share the threads and the memory. None of it changes a model.
-pub struct Plan<'a> {
+pub struct Schedule<'a> {
     name: &'a str,
     options: Options,
     /// The trainings that run at once.
     pub lanes: usize,
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Schedule<'a> {
     /// For `jobs` trainings on at most `shape`, in `limit` bytes. Refuses what cannot work.
     pub fn new(
         name: &'a str,
@@ -43,26 +43,27 @@ impl<'a> Plan<'a> {
         let threads = rayon::current_num_threads();
         let mut lanes = threads.min(jobs);
         options.threads = (threads / lanes).min(MAX_THREADS);
-        let mut plan = Self {
+        let mut schedule = Self {
             name,
             options,
             lanes,
         };
         // Speed is given up before the job is: first lanes, then Rank-SVM's cache, then threads.
         loop {
-            let needed = plan.bytes(shape)?.saturating_mul(lanes as u64);
+            let needed = schedule.bytes(shape)?.saturating_mul(lanes as u64);
             if needed <= limit && memory::can_reserve(needed) {
-                return Ok(plan);
+                return Ok(schedule);
             } else if lanes > 1 {
                 lanes -= 1;
-                (plan.lanes, plan.options.threads) = (lanes, (threads / lanes).min(MAX_THREADS));
-            } else if plan.options.cache_size > 0 {
-                plan.options.cache_size /= 2;
-            } else if plan.options.threads > 1 {
-                plan.options.threads /= 2;
+                (schedule.lanes, schedule.options.threads) =
+                    (lanes, (threads / lanes).min(MAX_THREADS));
+            } else if schedule.options.cache_size > 0 {
+                schedule.options.cache_size /= 2;
+            } else if schedule.options.threads > 1 {
+                schedule.options.threads /= 2;
             } else {
                 let job = format!("{name} on {}", counted(shape.rows, "row"));
-                return memory::require(&job, needed, limit).map(|()| plan);
+                return memory::require(&job, needed, limit).map(|()| schedule);
             }
         }
     }
@@ -159,7 +160,7 @@ pub struct Output<'a> {
 /// Predicts `rows` on up to `threads` threads, and hands `take` one part after another, in order.
 pub fn predict(
     model: &Model,
-    reader: &Reader,
+    encoder: &Encoder,
     rows: &[usize],
     threads: usize,
     mut take: impl FnMut(Output) -> Result<()>,
@@ -168,7 +169,7 @@ pub fn predict(
         features, labels, ..
     } = *model.info();
     let predict_part = |rows| {
-        let encoded = reader.encode(rows)?;
+        let encoded = encoder.encode(rows)?;
         let mut output = Output {
             rows,
             scores: vec![0.0; rows.len() * labels],

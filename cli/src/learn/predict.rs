@@ -14,12 +14,13 @@ use crate::{
     output::{
         self,
         file::{StagedFile, check_destination},
-        printable, progress,
+        progress,
     },
+    printable::printable,
     read::{
-        ReadOptions,
         dataset::{Dataset, LabelColumns},
         names::is_counting,
+        options::ReadOptions,
     },
 };
 
@@ -73,9 +74,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let file = ModelFile::read(&arguments.model)?;
     let set = Dataset::read(&arguments.data, &arguments.reading, LabelColumns::None)?;
-    let (model, reader) = (
+    let (model, encoder) = (
         Model::open(&file.bytes)?,
-        file.encoding.reader(&set, &arguments.data, &file.labels)?,
+        file.encoding.encoder(&set, &arguments.data, &file.labels)?,
     );
 
     let mut tables =
@@ -84,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let bar = progress::bar(Some(rows.len() as u64));
     fit::predict(
         &model,
-        &reader,
+        &encoder,
         &rows,
         rayon::current_num_threads(),
         |output| {

@@ -8,10 +8,10 @@ use labelmeter::learn::{Examples, Model};
 use super::{
     arguments::{Candidate, Parameters},
     encoding::{Encoding, truth},
-    fit::{self, Plan, TICKS},
+    examples::read_examples,
+    fit::{self, Schedule, TICKS},
     memory::MemoryLimit,
     model_file::ModelFile,
-    read_examples,
 };
 use crate::{
     failure::{Failure, Result},
@@ -20,7 +20,7 @@ use crate::{
         file::{StagedFile, check_destination},
         progress,
     },
-    read::{ReadOptions, dataset::LabelColumns},
+    read::{dataset::LabelColumns, options::ReadOptions},
 };
 
 const EXAMPLES: &str = "\
@@ -81,19 +81,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let set = read_examples(data, reading, LabelColumns::Stated)?;
     let (rows, labels) = (Vec::from_iter(0..set.rows.len()), set.label_names.len());
     let encoding = Encoding::fit(&set, &rows);
-    let reader = encoding.reader(&set, data, &[])?;
+    let encoder = encoding.encoder(&set, data, &[])?;
     let options = learner.options(&arguments.parameters);
-    let plan = Plan::new(
+    let schedule = Schedule::new(
         &learner.name,
         options,
-        reader.shape(&rows, labels)?,
+        encoder.shape(&rows, labels)?,
         1,
         arguments.memory.bytes(),
     )?;
 
-    let (encoded, truth) = (reader.encode(&rows)?, truth(&set, &rows, labels));
+    let (encoded, truth) = (encoder.encode(&rows)?, truth(&set, &rows, labels));
     let bar = progress::bar(Some(TICKS)).with_message(learner.name.clone());
-    let bytes = plan.train(&Examples::new(encoded.features()?, &truth, labels)?, &bar)?;
+    let bytes = schedule.train(&Examples::new(encoded.features()?, &truth, labels)?, &bar)?;
     drop(bar);
 
     let description = fit::describe(&Model::open(&bytes)?);

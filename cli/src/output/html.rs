@@ -1,6 +1,6 @@
 //! A web page that needs no other file, and runs no script.
 
-use super::printable;
+use crate::printable::printable;
 
 /// Makes any text safe in an element or a quoted attribute.
 pub fn escape(text: &str) -> String {

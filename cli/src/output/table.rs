@@ -4,7 +4,8 @@ use std::fmt::Write;
 
 use unicode_width::UnicodeWidthStr;
 
-use super::{html::escape, printable};
+use super::html::escape;
+use crate::printable::printable;
 
 /// A spreadsheet runs a cell that begins with one of these.
 pub const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
@@ -182,4 +183,11 @@ impl Table {
             "<div class=scroll><table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody></table></div>\n"
         )
     }
+}
+
+/// With as many decimals as it takes to tell the ends apart.
+pub fn range([low, high]: [f64; 2]) -> String {
+    let ends = |decimals: usize| [low, high].map(|end| format!("{end:.decimals$}"));
+    let distinct = (4..=12).map(ends).find(|[low, high]| low != high);
+    distinct.map_or_else(|| rounded(low), |ends| ends.join(" to "))
 }

@@ -1,10 +1,10 @@
 //! Takes the same rows from several files, a block at a time.
 
 use super::{
-    Cells,
     decoder::{Decoder, Format},
     lines::Chunk,
-    matrix::{Matrix, Reader},
+    matrix::{Matrix, RowReader},
+    values::Decoded,
 };
 use crate::failure::{Failure, Result, counted};
 
@@ -15,7 +15,7 @@ const BLOCK_BYTES: usize = 256 << 10;
 pub type RawBlock = Vec<Chunk>;
 
 pub struct Blocks {
-    readers: Vec<Reader>,
+    readers: Vec<RowReader>,
     /// Each file's name, and what to add if it has a row too few or too many.
     descriptions: Vec<(String, String)>,
     /// What a decoded row takes beyond its text, which a sparse ARFF row may hardly have.
@@ -38,7 +38,7 @@ fn describe(decoder: &Decoder) -> (String, String) {
 }
 
 impl Blocks {
-    pub fn new(readers: Vec<Reader>, decoders: &[Decoder], labels: usize) -> Self {
+    pub fn new(readers: Vec<RowReader>, decoders: &[Decoder], labels: usize) -> Self {
         let is_arff = |decoder: &Decoder| matches!(decoder.format, Format::Arff(_));
         Self {
             readers,
@@ -142,7 +142,7 @@ impl Iterator for Blocks {
 
 impl Matrix {
     /// Decodes the whole file, and calls `visit` with the rows and cells of each part.
-    pub fn for_each_chunk(&mut self, mut visit: impl FnMut(usize, Cells)) -> Result<()> {
+    pub fn for_each_chunk(&mut self, mut visit: impl FnMut(usize, Decoded)) -> Result<()> {
         loop {
             let mut chunk = Chunk::default();
             while chunk.bytes.len() < BLOCK_BYTES

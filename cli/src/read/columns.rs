@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{
     cell::{Decimal, Role, boolean, is_missing, is_value},
+    detector::Detector,
     dialect::{Row, Sample},
-    layout::Detector,
     names::{is_counting, loose},
     source::decode,
 };

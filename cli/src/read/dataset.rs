@@ -5,19 +5,21 @@ use std::{collections::HashMap, path::Path};
 use labelmeter::MAX_LABELS;
 
 use super::{
-    Numbers, ReadOptions, Shape,
     arff::{Arff, Attribute, Type},
     cell::{Decimal, Role, boolean, is_missing, shown},
     columns::Kind,
     decoder::{Decoder, Format},
+    detector::Expected,
     fields::Fields,
-    layout::{Expected, Layout},
+    layout::Layout,
     lines::Chunk,
     lists::{Entry, Lists},
     matrix::{Matrix, Request},
     names::read_names,
+    options::{ReadOptions, TextForm},
     pairing::{own_names, select_by_name},
     source::{Source, decode},
+    values::Numbers,
 };
 use crate::failure::{Failure, Result};
 
@@ -59,7 +61,7 @@ impl Dataset {
         };
         let request = Request {
             role: Role::Dataset,
-            shape: Shape::Auto,
+            form: TextForm::Auto,
             options,
             names: listed.as_deref(),
             bfloat16: false,

@@ -1,7 +1,6 @@
 //! Turns a chunk of one file's raw rows into cells, on any thread.
 
 use super::{
-    Cells, Numbers,
     arff::Arff,
     cell::{Decimal, Meaning, shown},
     columns::{Column, Kind},
@@ -11,6 +10,7 @@ use super::{
     lists::Lists,
     npy::Npy,
     number::leading_number,
+    values::{Decoded, Numbers},
 };
 use crate::failure::{Failure, Result, counted};
 
@@ -114,7 +114,7 @@ impl Decoder {
         }
     }
 
-    /// Keeps a column's text, and returns its index in [`Cells::ids`].
+    /// Keeps a column's text, and returns its index in [`Decoded::ids`].
     pub fn keep_id(&mut self, place: usize) -> usize {
         if let Slot::Id(index) = self.slots[place] {
             return index;
@@ -124,7 +124,7 @@ impl Decoder {
         self.id_count - 1
     }
 
-    pub fn decode(&self, chunk: &Chunk) -> Result<Cells> {
+    pub fn decode(&self, chunk: &Chunk) -> Result<Decoded> {
         let (file, meaning) = (&self.file, &self.meaning);
         let mut ids = Vec::new();
         ids.resize_with(self.id_count, Chunk::default);
@@ -165,7 +165,7 @@ impl Decoder {
                 )?)
             }
         };
-        Ok(Cells {
+        Ok(Decoded {
             lists: None,
             values,
             ids,

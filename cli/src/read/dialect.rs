@@ -3,10 +3,10 @@
 use std::{borrow::Cow, cmp::Reverse, collections::BTreeMap};
 
 use super::{
-    ReadOptions,
     cell::{Decimal, is_value, shown},
     fields::{Fields, Syntax},
     lines::Chunk,
+    options::ReadOptions,
     source::decode,
 };
 use crate::failure::{Failure, Result};

@@ -3,24 +3,25 @@
 use labelmeter::{MAX_LABELS, ScoreType, WeightRange};
 
 use super::{
-    Numbers, ReadOptions, Shape,
     blocks::Blocks,
     cell::Role,
     columns::Kind,
     decoder::{Decoder, Format},
-    layout::Expected,
+    detector::Expected,
     matrix::{Matrix, Request},
+    options::{ReadOptions, TextForm},
     paired::{Paired, keep_ids},
     pairing::{note_text_columns, own_names, select_by_name},
     source::Source,
+    values::Numbers,
 };
 use crate::failure::{Failure, Result, counted, note};
 
 /// The files of an evaluation, and how to read them.
 pub struct Files<'a> {
-    pub truth: (Source, Shape),
+    pub truth: (Source, TextForm),
     /// Scores or predictions.
-    pub output: (Source, Shape),
+    pub output: (Source, TextForm),
     pub has_scores: bool,
     /// Is read twice.
     pub weights: Option<Source>,
@@ -46,9 +47,9 @@ impl Files<'_> {
 
     fn open_with(&self, stated: Option<usize>) -> Result<(Paired, Blocks)> {
         let listed = self.names.as_deref();
-        let request = |role, shape| Request {
+        let request = |role, form| Request {
             role,
-            shape,
+            form,
             options: self.options,
             names: listed,
             bfloat16: self.score_type == Some(ScoreType::Bf16),
@@ -184,7 +185,7 @@ impl Files<'_> {
 fn open_weights(source: &Source, options: &ReadOptions, expected: &Expected) -> Result<Matrix> {
     let request = Request {
         role: Role::Weights,
-        shape: Shape::Table,
+        form: TextForm::Table,
         options,
         names: None,
         bfloat16: false,

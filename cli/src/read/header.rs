@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use super::{
-    Header,
     cell::{Role, is_value},
     columns::{are_distinct, are_ids, counts_up, is_binary, is_id_name, is_whole},
+    detector::Detector,
     dialect::Row,
     fields::Syntax,
-    layout::Detector,
     names::{is_counting, loose},
+    options::Header,
 };
 use crate::failure::{Failure, Result, counted, note};
 

@@ -1,24 +1,15 @@
 //! How a table is laid out, as its first rows show: where the data begins, and what the columns are.
 
 use super::{
-    ReadOptions,
-    cell::{Decimal, Role, is_value},
+    cell::{Decimal, Role},
     columns::{Column, Kind, numeric_columns},
+    detector::{Detector, Expected},
     dialect::{Row, Sample, decimal_mark},
     fields::Syntax,
     lines::Chunk,
+    options::ReadOptions,
 };
 use crate::failure::{Failure, Result, counted, note};
-
-/// What the truth file says of the file that goes with it.
-#[derive(Default)]
-pub struct Expected<'a> {
-    pub names: Option<&'a [String]>,
-    pub labels: Option<usize>,
-    pub ids: Vec<&'a str>,
-    /// The truth's first row is `0,1`, which is both a row of data and pandas' header.
-    pub starts_with_0_1: bool,
-}
 
 pub struct Layout {
     pub syntax: Syntax,
@@ -54,16 +45,6 @@ impl Layout {
         };
         detector.layout()
     }
-}
-
-pub struct Detector<'a> {
-    pub file: &'a str,
-    pub role: Role,
-    pub options: &'a ReadOptions,
-    pub expected: &'a Expected<'a>,
-    pub sample: Sample<'a>,
-    /// Whether each column holds mostly values.
-    pub numeric: Vec<bool>,
 }
 
 impl Detector<'_> {
@@ -114,15 +95,5 @@ impl Detector<'_> {
             starts_with_0_1: header.is_none() && data[0].names() == ["0", "1"],
             columns,
         })
-    }
-
-    /// Whether values outnumber text, where values belong.
-    fn is_data(&self, row: &Row) -> bool {
-        let fits = row.cells.len() == self.sample.width;
-        let cells = row.cells.iter().enumerate();
-        let cells =
-            cells.filter(|(index, cell)| !cell.is_empty() && (!fits || self.numeric[*index]));
-        let (values, texts): (Vec<_>, Vec<_>) = cells.partition(|(_, cell)| is_value(cell));
-        !row.is_comment && values.len() > texts.len()
     }
 }

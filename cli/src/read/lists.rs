@@ -1,10 +1,10 @@
 //! Rows that list their labels: `1,4`, LIBSVM's `1,4 7:0.5 9:2`, and `4:0.9 1:0.3`.
 
 use super::{
-    Cells, Indices, Numbers,
     cell::{Decimal, Meaning, Role, shown},
     lines::{Chunk, Lines},
     source::decode,
+    values::{Decoded, Indices, Numbers},
 };
 use crate::failure::{Failure, Result, counted};
 
@@ -200,7 +200,7 @@ impl Lists {
         chunk: &Chunk,
         labels: usize,
         meaning: &Meaning,
-    ) -> Result<Cells> {
+    ) -> Result<Decoded> {
         let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
         let mut entries: Vec<(u32, f64)> = Vec::new();
         for row in chunk.rows() {
@@ -247,7 +247,7 @@ impl Lists {
             offsets,
             labels: indices,
         });
-        Ok(Cells {
+        Ok(Decoded {
             lists,
             values: values.unwrap_or(Numbers::U8(Vec::new())),
             ids: Vec::new(),

@@ -1,21 +1,22 @@
 //! One file of rows, in whatever format: a reader of raw rows, and their decoder.
 
 use super::{
-    ReadOptions, Shape,
     arff::{self, Arff, Type},
     cell::{Decimal, Meaning, Role},
     columns::{Column, Kind, is_id_name},
     decoder::{Decoder, Format},
-    layout::{Expected, Layout},
+    detector::Expected,
+    layout::Layout,
     lines::{Chunk, Lines, is_blank},
     lists::{self, Lists},
     npy::{self, NpyRows},
+    options::{ReadOptions, TextForm},
     source::Source,
 };
 use crate::failure::{Failure, Result};
 
 pub struct Matrix {
-    pub reader: Reader,
+    pub reader: RowReader,
     pub decoder: Decoder,
 }
 
@@ -23,14 +24,14 @@ pub struct Matrix {
 #[derive(Clone, Copy)]
 pub struct Request<'a> {
     pub role: Role,
-    pub shape: Shape,
+    pub form: TextForm,
     pub options: &'a ReadOptions,
     /// The content of `--labels`.
     pub names: Option<&'a [String]>,
     pub bfloat16: bool,
 }
 
-pub enum Reader {
+pub enum RowReader {
     Table(Lines),
     Arff(Lines),
     /// With the number of rows that the file's first line still promises.
@@ -44,7 +45,7 @@ impl Matrix {
         let (file, content) = (source.name(), source.content()?);
         let (reader, mut format) = if content.start.starts_with(npy::MAGIC) {
             let (array, rows) = npy::open(&file, content, request.bfloat16)?;
-            (Reader::Npy(rows), Format::Npy(array))
+            (RowReader::Npy(rows), Format::Npy(array))
         } else {
             let text = content.text().map_err(|problem| source.failure(problem))?;
             open_text(Lines::new(file.clone(), text), request, expected)?
@@ -64,11 +65,15 @@ impl Matrix {
     }
 }
 
-fn open_text(mut lines: Lines, request: Request, expected: &Expected) -> Result<(Reader, Format)> {
+fn open_text(
+    mut lines: Lines,
+    request: Request,
+    expected: &Expected,
+) -> Result<(RowReader, Format)> {
     let Request {
         role,
         options,
-        shape,
+        form,
         ..
     } = request;
     let sample = lines.sample()?;
@@ -91,9 +96,9 @@ fn open_text(mut lines: Lines, request: Request, expected: &Expected) -> Result<
     }
     if arff::begins(&sample) {
         let arff = Arff::read(&mut lines)?;
-        return Ok((Reader::Arff(lines), Format::Arff(arff)));
+        return Ok((RowReader::Arff(lines), Format::Arff(arff)));
     }
-    if shape == Shape::Lists || (shape == Shape::Auto && lists::begins(&sample, role)) {
+    if form == TextForm::Lists || (form == TextForm::Auto && lists::begins(&sample, role)) {
         let lists = Lists::read(
             &mut lines,
             &sample,
@@ -101,13 +106,13 @@ fn open_text(mut lines: Lines, request: Request, expected: &Expected) -> Result<
             options.first_label.unwrap_or(0).into(),
         )?;
         let rows = lists.claimed.map(|claim| claim.rows);
-        return Ok((Reader::Lists(lines, rows), Format::Lists(lists)));
+        return Ok((RowReader::Lists(lines, rows), Format::Lists(lists)));
     }
     lines.quoting = true;
     let sample = lines.sample()?;
     let layout = Layout::detect(&lines.file, &sample, role, options, expected)?;
     lines.skip_to(layout.first_data_line)?;
-    Ok((Reader::Table(lines), Format::Table(layout)))
+    Ok((RowReader::Table(lines), Format::Table(layout)))
 }
 
 fn arff_columns(arff: &Arff, source: &Source, request: Request) -> Result<Vec<Column>> {
@@ -149,7 +154,7 @@ fn arff_columns(arff: &Arff, source: &Source, request: Request) -> Result<Vec<Co
     Ok(columns)
 }
 
-impl Reader {
+impl RowReader {
     /// Adds the next row to `chunk`, if there is one.
     pub fn append(&mut self, chunk: &mut Chunk) -> Result<bool> {
         let (lines, skips): (_, fn(&[u8]) -> bool) = match self {

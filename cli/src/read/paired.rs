@@ -3,8 +3,13 @@
 use labelmeter::{ScoreType, WeightRange};
 
 use super::{
-    Cells, Numbers, blocks::RawBlock, cell::shown, decoder::Decoder, lines::Chunk,
-    pairing::id_columns, source::decode,
+    blocks::RawBlock,
+    cell::shown,
+    decoder::Decoder,
+    lines::Chunk,
+    pairing::id_columns,
+    source::decode,
+    values::{Decoded, Numbers},
 };
 use crate::failure::{Failure, Result};
 
@@ -30,8 +35,8 @@ pub(super) struct IdCheck {
 
 pub struct Block {
     pub rows: usize,
-    pub truth: Cells,
-    pub output: Cells,
+    pub truth: Decoded,
+    pub output: Decoded,
     pub weights: Option<Vec<f64>>,
 }
 

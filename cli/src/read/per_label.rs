@@ -3,15 +3,16 @@
 use std::path::Path;
 
 use super::{
-    Header, Numbers, ReadOptions, Shape,
     cell::Role,
     columns::Kind,
-    layout::Expected,
+    detector::Expected,
     matrix::{Matrix, Request},
     names::{find_all, is_counting},
+    options::{Header, ReadOptions, TextForm},
     paired::Paired,
     pairing::select_by_name,
     source::{Source, decode},
+    values::Numbers,
 };
 use crate::{
     failure::{Result, counted},
@@ -22,7 +23,7 @@ fn open(source: &Source, role: Role, options: &ReadOptions, paired: &Paired) -> 
     let names = paired.names.as_deref();
     let request = Request {
         role,
-        shape: Shape::Auto,
+        form: TextForm::Auto,
         options,
         names: names.filter(|_| role == Role::Truth),
         bfloat16: false,

@@ -6,8 +6,8 @@ use labelmeter::ErrorKind;
 
 use super::{lines::Lines, source::Source};
 use crate::{
-    Evaluator, allocate,
     failure::{Failure, Result, note},
+    heap::{Evaluator, allocate},
 };
 
 pub const MAGIC: &[u8] = b"LMSN";

@@ -10,9 +10,9 @@ mod tables;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use labelmeter::{Families, Family};
+use labelmeter::Family;
 use limit::Limit;
-pub use results::{Curves, Origin, Results, needs_scores};
+pub use results::{Curves, Origin, Results, Shown, needs_scores};
 
 use crate::{
     choice::one_of,
@@ -61,14 +61,6 @@ pub struct ReportOptions {
     /// Exit with 1 if a metric is above this ceiling, or undefined
     #[arg(long, value_name = "METRIC=X", value_delimiter = ',', value_parser = Limit::ceiling)]
     max: Vec<Limit>,
-}
-
-/// What the table of metrics holds, beside any metric that has a limit.
-#[derive(Clone, Copy)]
-pub struct Shown {
-    pub families: Families,
-    /// Nothing was asked for, so without scores a few metrics of sets stand in for the five.
-    pub is_default: bool,
 }
 
 impl ReportOptions {

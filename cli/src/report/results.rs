@@ -1,16 +1,20 @@
 //! Everything that an evaluation has to say, read from the library.
 
-use std::{borrow::Cow, cell::RefCell};
-
-use labelmeter::{
-    Argument, CurvePoint, Decision, ErrorKind, Family, Metric, ScoreType, SortedScores, Ties,
-    ZeroDivision,
+use std::{
+    borrow::Cow,
+    sync::{Mutex, MutexGuard},
 };
 
-use super::{Shown, tables::range};
+use labelmeter::{
+    Argument, CurvePoint, Decision, ErrorKind, Families, Family, Metric, ScoreType, SortedScores,
+    Ties, ZeroDivision,
+};
+use rayon::prelude::*;
+
 use crate::{
-    Evaluator,
     failure::{Result, counted},
+    heap::Evaluator,
+    output::table::range,
 };
 
 /// The short table, where there are no scores to rank.
@@ -35,11 +39,19 @@ pub struct Results {
     pub origin: Origin,
 }
 
+/// What the table of metrics holds, beside any metric that has a limit.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    pub families: Families,
+    /// Nothing was asked for, so without scores a few metrics of sets stand in for the five.
+    pub is_default: bool,
+}
+
 /// Where ROC AUC and AP come from.
 pub enum Curves {
     /// The evaluator's histograms, if it has any.
     Binned,
-    Exact(RefCell<SortedScores<Vec<u64>>>),
+    Exact(Mutex<SortedScores<Vec<u64>>>),
     /// As `Binned`, since the scores were too many to sort.
     OverBudget,
 }
@@ -104,12 +116,18 @@ impl Results {
     }
 
     fn has(&self, family: Family) -> bool {
-        self.evaluator.options().families.contains(family) || self.sorted(family).is_some()
+        self.evaluator.options().families.contains(family) || self.is_sorted(family)
     }
 
-    fn sorted(&self, family: Family) -> Option<&RefCell<SortedScores<Vec<u64>>>> {
+    fn is_sorted(&self, family: Family) -> bool {
+        family == Family::Curves && matches!(self.curves, Curves::Exact(_))
+    }
+
+    fn sorted(&self, family: Family) -> Option<MutexGuard<'_, SortedScores<Vec<u64>>>> {
         match &self.curves {
-            Curves::Exact(sorted) if family == Family::Curves => Some(sorted),
+            Curves::Exact(sorted) if family == Family::Curves => {
+                Some(sorted.lock().expect("no thread panics"))
+            }
             _ => None,
         }
     }
@@ -133,7 +151,7 @@ impl Results {
 
     pub fn label_value(&self, metric: Metric, label: usize) -> Option<f64> {
         match self.sorted(metric.family()) {
-            Some(sorted) => sorted.borrow_mut().value_at(metric, label).ok(),
+            Some(mut sorted) => sorted.value_at(metric, label).ok(),
             None => self.evaluator.value_at(metric, label).ok(),
         }
     }
@@ -141,12 +159,7 @@ impl Results {
     /// Visits the curve of one label, or of all cells together.
     pub fn for_each_point(&self, label: Option<usize>, visit: impl FnMut(CurvePoint)) {
         match self.sorted(Family::Curves) {
-            Some(sorted) => sorted
-                .borrow_mut()
-                .curve(label)
-                .into_iter()
-                .flatten()
-                .for_each(visit),
+            Some(mut sorted) => sorted.curve(label).into_iter().flatten().for_each(visit),
             None => self
                 .evaluator
                 .curve(label)
@@ -158,14 +171,23 @@ impl Results {
 
     /// Where a metric's exact value lies, if the bins leave that open.
     pub fn bounds(&self, metric: Metric, at: Option<usize>) -> Option<[f64; 2]> {
-        let is_binned = metric.family() == Family::Curves && self.sorted(Family::Curves).is_none();
+        // Asking costs three passes over the bins, and each 8-bit score has one of its own.
+        let has_exact_bins = matches!(
+            self.origin,
+            Origin::Files {
+                score_type: Some(ScoreType::I8 | ScoreType::U8),
+                ..
+            }
+        );
+        let is_binned =
+            metric.family() == Family::Curves && !self.is_sorted(Family::Curves) && !has_exact_bins;
         let (low, high) = is_binned.then(|| self.evaluator.bounds(metric, at).ok())??;
         (low < high).then_some([low, high])
     }
 
     /// Every metric over all labels that the totals give.
     pub fn readings(&self) -> Result<Vec<Reading>> {
-        let mut readings = Vec::new();
+        let mut wanted = Vec::new();
         for metric in self.metrics() {
             let cutoffs = match metric.argument() {
                 Argument::None => vec![None],
@@ -179,21 +201,20 @@ impl Results {
                     .collect(),
                 _ => continue,
             };
-            for cutoff in cutoffs {
-                readings.extend(self.read(metric, cutoff)?);
-            }
+            wanted.extend(cutoffs.into_iter().map(|cutoff| (metric, cutoff)));
         }
-        Ok(readings)
+        // With many labels, reading the curves takes longer than filling them.
+        let readings: Vec<_> = (wanted.into_par_iter().with_max_len(1))
+            .map(|(metric, cutoff)| self.read(metric, cutoff))
+            .collect();
+        readings.into_iter().filter_map(Result::transpose).collect()
     }
 
     fn read(&self, metric: Metric, cutoff: Option<u32>) -> Result<Option<Reading>> {
         let (evaluator, at) = (&self.evaluator, cutoff.map(|cutoff| cutoff as usize));
-        let (value, count) = match self.sorted(metric.family()).map(RefCell::borrow_mut) {
-            Some(mut sorted) => (sorted.value(metric), sorted.counted(metric, at)),
-            None => (
-                value_of(evaluator, metric, at),
-                evaluator.counted(metric, at),
-            ),
+        let value = match self.sorted(metric.family()) {
+            Some(mut sorted) => sorted.value(metric),
+            None => value_of(evaluator, metric, at),
         };
         let bounds = self.bounds(metric, at);
         let (value, remark) = match value {
@@ -221,18 +242,30 @@ impl Results {
             Some(cutoff) => format!("{}{cutoff}", metric.name().trim_end_matches('k')),
             None => metric.name().into(),
         };
-        let (total, unit) = match name.split('_').next() {
-            Some("macro" | "weighted") => (evaluator.labels() as u64, "label"),
-            Some("micro") => (0, "row"),
-            _ => (evaluator.rows(), "row"),
+        // Each question costs the library a pass over the labels, so none is asked in vain.
+        let left_out_of = |total: u64| {
+            let count = match self.sorted(metric.family()) {
+                Some(mut sorted) => sorted.counted(metric, at),
+                None => evaluator.counted(metric, at),
+            };
+            count.map_or(0, |count| total.saturating_sub(count))
+        };
+        let (left_out, unit, standard_error) = match name.split('_').next() {
+            Some("macro" | "weighted") => (left_out_of(evaluator.labels() as u64), "label", None),
+            Some("micro") => (0, "row", None),
+            _ => (
+                left_out_of(evaluator.rows()),
+                "row",
+                evaluator.standard_error(metric, at).ok(),
+            ),
         };
         Ok(Some(Reading {
             metric,
             cutoff,
             name,
             value,
-            standard_error: evaluator.standard_error(metric, at).ok(),
-            left_out: count.map_or(0, |count| total.saturating_sub(count)),
+            standard_error,
+            left_out,
             unit,
             tie_range: value.and_then(|value| self.tie_range(metric, at, value)),
             bounds,

@@ -5,7 +5,7 @@ use labelmeter::{Family, Metric};
 use super::results::{Reading, Results};
 use crate::{
     failure::counted,
-    output::table::{Cell, Table, rounded},
+    output::table::{Cell, Table, range, rounded},
 };
 
 /// The columns of the table of labels that people read.
@@ -46,13 +46,6 @@ pub fn summary<'a>(results: &Results, readings: impl Iterator<Item = &'a Reading
     }
     table.drop_empty_columns();
     table
-}
-
-/// With as many decimals as it takes to tell the ends apart.
-pub fn range([low, high]: [f64; 2]) -> String {
-    let ends = |decimals: usize| [low, high].map(|end| format!("{end:.decimals$}"));
-    let distinct = (4..=12).map(ends).find(|[low, high]| low != high);
-    distinct.map_or_else(|| rounded(low), |ends| ends.join(" to "))
 }
 
 /// For programs: always the same columns.

@@ -1,9 +1,9 @@
 //! Features and labels together.
 
 use labelmeter_cli::read::{
-    ReadOptions,
     arff::Type,
     dataset::{Dataset, LabelColumns},
+    options::ReadOptions,
 };
 
 use crate::{lists_and_arff::LABELS, support::*};

@@ -6,13 +6,14 @@ use std::{fs, panic::AssertUnwindSafe, path::Path};
 use labelmeter_cli::{
     failure::Result,
     read::{
-        Cells, Numbers, ReadOptions, Shape,
         dataset::{Dataset, LabelColumns},
         files::Files,
         names::read_names,
         number::leading_number,
+        options::{ReadOptions, TextForm},
         snapshots::for_each_snapshot,
         source::Source,
+        values::{Decoded, Numbers},
     },
 };
 
@@ -104,7 +105,7 @@ fn fuzz(samples: &[Vec<u8>], read: impl Fn(&Path, &Path) -> Result<()>) {
     );
 }
 
-fn check(cells: &Cells, rows: usize, labels: usize) {
+fn check(cells: &Decoded, rows: usize, labels: usize) {
     let count = cells.lists.as_ref().map_or(rows * labels, |lists| {
         assert_eq!(lists.offsets.len(), rows + 1);
         assert!(lists.labels.iter().all(|&label| (label as usize) < labels));
@@ -121,8 +122,8 @@ fn check(cells: &Cells, rows: usize, labels: usize) {
 
 fn read_pair(truth: &Path, output: &Path, weights: Option<&Path>, has_scores: bool) -> Result<()> {
     let files = Files {
-        truth: (Source::open(truth)?, Shape::Auto),
-        output: (Source::open(output)?, Shape::Auto),
+        truth: (Source::open(truth)?, TextForm::Auto),
+        output: (Source::open(output)?, TextForm::Auto),
         has_scores,
         weights: weights.map(Source::open).transpose()?,
         names: None,

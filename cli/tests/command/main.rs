@@ -5,6 +5,7 @@ mod comparing;
 mod datasets;
 mod flags;
 mod fuzz;
+mod imports;
 mod lists_and_arff;
 mod manual;
 mod merging;

@@ -3,8 +3,8 @@
 use std::fs;
 
 use labelmeter_cli::read::{
-    ReadOptions,
     dataset::{Dataset, LabelColumns},
+    options::ReadOptions,
 };
 use serde_json::Value;
 

@@ -6,7 +6,7 @@ use py_literal::Value;
 
 const MAX_HEADER_BYTES: usize = 4096;
 
-pub struct Header {
+pub struct NpyHeader {
     /// NumPy's name of the element type, such as `<f4`.
     pub element: String,
     pub by_column: bool,
@@ -15,7 +15,7 @@ pub struct Header {
     pub size: u64,
 }
 
-impl Header {
+impl NpyHeader {
     pub fn read(stream: &mut impl Read) -> io::Result<Self> {
         let (text, size) = read_text(stream)?;
         // The parser backtracks, so deep nesting would cost it exponential time.

@@ -11,13 +11,13 @@ use std::{
 use labelmeter::{Bf16, F16, ScoreType as Type};
 
 use super::{
-    Numbers,
     cell::Meaning,
     lines::Chunk,
     source::{Content, Stream, spool},
+    values::Numbers,
 };
 use crate::failure::{Failure, Result};
-use header::Header;
+use header::NpyHeader;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
 /// How much of a column-major array is transposed at once.
@@ -62,7 +62,7 @@ pub fn open(file: &str, content: Content, bfloat16: bool) -> Result<(Npy, NpyRow
     let fail = |problem: String| Failure::in_file(file, problem);
     let mut stream = BufReader::with_capacity(1 << 17, content.stream);
     let header =
-        Header::read(&mut stream).map_err(|error| fail(format!("bad .npy header: {error}")))?;
+        NpyHeader::read(&mut stream).map_err(|error| fail(format!("bad .npy header: {error}")))?;
     let (rows, columns) = match *header.shape {
         [rows] => (rows, 1),
         [rows, columns] => (rows, columns),

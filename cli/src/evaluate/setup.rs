@@ -5,7 +5,7 @@ use labelmeter::{
     estimate_propensities,
 };
 
-use super::Arguments;
+use super::arguments::Arguments;
 use crate::{
     failure::{Failure, Result},
     read::{paired::Paired, per_label},
@@ -29,7 +29,7 @@ const SAVED_FAMILIES: [Family; 7] = [
 /// What the curves' histograms may take in each thread, unless `--bins` says otherwise.
 const HISTOGRAM_BYTES: usize = 128 << 20;
 
-pub struct Plan<'a> {
+pub struct Setup<'a> {
     arguments: &'a Arguments,
     pub families: Families,
     pub shown: Shown,
@@ -86,7 +86,7 @@ fn cutoffs(arguments: &Arguments) -> Vec<u32> {
     cutoffs
 }
 
-impl<'a> Plan<'a> {
+impl<'a> Setup<'a> {
     pub fn new(arguments: &'a Arguments, paired: &Paired) -> Result<Self> {
         let (measuring, report) = (&arguments.measuring, &arguments.report);
         let is_quantized = matches!(
