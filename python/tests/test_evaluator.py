@@ -204,3 +204,14 @@ def test_the_library_runs_without_the_gil():
     finally:
         sys.setswitchinterval(interval)
     assert "Totals.update" in seen
+
+
+def test_a_result_is_the_same_whenever_its_values_are_read():
+    inputs = {"truth": [[1, 0], [1, 0]], "scores": [[0.9, 0.2], [0.4, 0.3]], "families": "all"}
+    evaluator = Evaluator(2, families="all").update(inputs["truth"], inputs["scores"])
+    early, late, pickled = (evaluator.result() for _ in range(3))
+    values, pickled = dict(early), pickle.loads(pickle.dumps(pickled))
+    evaluator.update([[0, 1]], [[0.1, 0.8]])
+    assert late.notes == pickled.notes == early.notes
+    assert "macro_roc_auc" in late.notes
+    assert dict(late) == dict(pickled) == values == dict(evaluate(**inputs))

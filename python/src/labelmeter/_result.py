@@ -1,7 +1,10 @@
 """The values of an evaluation."""
 
+import functools
 import html
+import math
 from collections.abc import Iterator, Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +18,10 @@ from ._source import Source
 from ._totals import Totals
 
 _NO_VALUE = (Status.UNDEFINED, Status.NOT_PROBABILITIES, Status.MIXED_SCORE_TYPES)
+
+# Each of these costs a pass over the labels, so it is read when it is first asked for.
+_OVER_LABELS = ("micro_", "macro_", "weighted_")
+_UNREAD = math.nan
 
 
 def _listing(families: int, options: _abi.Options) -> Iterator[tuple[str, tuple[str, int]]]:
@@ -46,22 +53,41 @@ class Result(Mapping[str, float | None]):
         options = totals.options()
         self._totals, self._curves = totals, exact or totals
         self.rows, self.labels, self.names = totals.rows(), totals.labels, names
-        self.notes: dict[str, str] = {}
         self._values: dict[str, float | None] = {}
+        self._reasons: dict[str, str] = {}
         self._listed = dict(_listing(families or options.families, options))
-        for name, (metric, at) in self._listed.items():
-            status, value = self._source(metric).status_and_value(metric, at)
-            if status in _NO_VALUE:
-                self._values[name], self.notes[name] = None, explain(status)
-            elif status != Status.NO_PROPENSITIES:
-                check(status)
-                self._values[name] = value
+        for name, (metric, _) in self._listed.items():
+            # The first is always read, so that totals which give no value are refused here.
+            if self._values and metric.startswith(_OVER_LABELS):
+                self._values[name] = _UNREAD
+            else:
+                self._read(name)
+
+    def _read(self, name: str) -> None:
+        metric, at = self._listed[name]
+        status, value = self._source(metric).status_and_value(metric, at)
+        if status in _NO_VALUE:
+            self._reasons[name], self._values[name] = explain(status), None
+        elif status != Status.NO_PROPENSITIES:
+            check(status)
+            self._values[name] = value
+
+    @functools.cached_property
+    def notes(self) -> dict[str, str]:
+        """Why each value that is None has none."""
+        return {name: self._reasons[name] for name in self if self[name] is None}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """With every value read, so that no later version reads it another way."""
+        return {"notes": self.notes, **vars(self)}
 
     def _source(self, metric: str) -> Source:
         return self._curves if METRICS[metric].family == "curves" else self._totals
 
     def __getitem__(self, name: str) -> float | None:
         if name in self._values:
+            if self._values[name] is _UNREAD:
+                self._read(name)
             return self._values[name]
         metric = METRICS.get(name)
         if metric and metric.argument == "label":
@@ -115,7 +141,7 @@ class Result(Mapping[str, float | None]):
         return self._totals.standard_error(*self._listed[name])
 
     def _table(self) -> Iterator[tuple[str, str, str]]:
-        for name, value in self._values.items():
+        for name, value in self.items():
             if (bounds := self.bounds(name)) is None:
                 yield name, "undefined", self.notes[name]
                 continue
