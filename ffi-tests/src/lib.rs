@@ -23,4 +23,4 @@ pub use library::{Features, Library, cmake_options};
 pub use platform::Platform;
 pub use program::{Image, Program};
 pub use rows::{PREDICTIONS, Rows, data_folder};
-pub use shell::{root, run, scratch};
+pub use shell::{root, run, scratch, target_folder};

@@ -30,7 +30,9 @@ pub struct Library {
 /// with every other test. The Rust target is left for CMake to infer.
 pub fn cmake_options(platform: Platform, features: Features) -> Vec<String> {
     let define = |name: &str, path: &Path| format!("-D{name}={}", path.display());
-    let mut options = vec![define("LABELMETER_CARGO_TARGET_DIR", &scratch("cargo"))];
+    // Cargo locks a folder, so one for each platform lets them build side by side.
+    let folder = scratch(&format!("cargo/{}", platform.name()));
+    let mut options = vec![define("LABELMETER_CARGO_TARGET_DIR", &folder)];
     if let Some(toolchain) = platform.toolchain() {
         options.push(define("CMAKE_TOOLCHAIN_FILE", &toolchain));
         if let Some(prefix) = env::var_os("LABELMETER_CROSS").filter(|prefix| !prefix.is_empty()) {
@@ -78,7 +80,7 @@ impl Library {
     }
 
     /// A debug build, which checks arithmetic and pointers, with AddressSanitizer in the Rust code.
-    pub fn instrumented() -> Self {
+    pub(crate) fn instrumented() -> Self {
         let (folder, target) = (scratch("instrumented"), env!("HOST_TRIPLE"));
         once("instrumented", || {
             // Naming the target keeps the flag away from build scripts.

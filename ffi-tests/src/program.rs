@@ -34,10 +34,13 @@ impl Program {
         self
     }
 
-    /// With AddressSanitizer and UndefinedBehaviorSanitizer, for the host.
-    pub fn sanitized(self) -> Self {
+    /// For the host, with AddressSanitizer and UndefinedBehaviorSanitizer. The library is
+    /// instrumented too, or they would not see what it does with the program's buffers.
+    #[track_caller]
+    pub fn link_sanitized(self) -> Image {
         self.flag("-fsanitize=address,undefined")
             .flag("-fno-sanitize-recover=all")
+            .link(&Library::instrumented())
     }
 
     /// Replaces the image that this test last made of the same source and library.

@@ -23,7 +23,8 @@ fn programs_built_with_frozen_headers_still_run() {
     for version in versions() {
         // A quoted include finds the header beside the program first.
         let program = Program::new(version.join("caller.c").to_str().unwrap());
-        program.sanitized().link(&Library::raw()).run();
+        program.link(&Library::raw()).run();
+        program.link_sanitized().run();
     }
 }
 

@@ -67,7 +67,8 @@ fn neon_gives_the_hosts_bits() {
 
     // Both builds are done, so nothing rewrites the raw archive now. It must link too.
     let mut library = Library::sealed(Aarch64, Full);
-    library.archive = scratch("cargo").join("aarch64-unknown-linux-gnu/release/liblabelmeter.a");
+    library.archive =
+        scratch("cargo/aarch64").join("aarch64-unknown-linux-gnu/release/liblabelmeter.a");
     Program::new("examples/quickstart.c").link(&library).run();
 }
 

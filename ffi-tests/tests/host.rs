@@ -6,7 +6,7 @@ use labelmeter_ffi_tests::{Library, PREDICTIONS, Program, Rows, data_folder, roo
 
 fn passes_plain_and_sanitized(program: Program) {
     program.link(&Library::raw()).run();
-    program.sanitized().link(&Library::raw()).run();
+    program.link_sanitized().run();
 }
 
 #[test]
@@ -44,13 +44,22 @@ fn the_cpp_wrapper_needs_no_exceptions_rtti_or_heap() {
 
 #[test]
 fn awkward_shapes_run_clean_under_the_sanitizers() {
-    let replay = Program::new("ffi-tests/c/replay.c").sanitized();
-    let image = replay.link(&Library::raw());
+    let replay = || Program::new("ffi-tests/c/replay.c");
+    let (image, release) = (replay().link_sanitized(), replay().link(&Library::raw()));
     for labels in [1, 7, 16, 17, 63, 257] {
         let rows = Rows::generate(30, labels).encode();
         let printed = image.give("rows.bin", &rows).run();
         assert!(printed.contains("weighted/i8 hamming_loss"), "{printed}");
+        assert_eq!(release.give("rows.bin", &rows).run(), printed);
     }
+}
+
+#[test]
+fn the_sanitizers_see_inside_the_library() {
+    let image = Program::new("ffi-tests/c/overrun.c").link_sanitized();
+    let report = String::from_utf8(image.command().output().unwrap().stderr).unwrap();
+    assert!(report.contains("heap-buffer-overflow"), "{report}");
+    assert!(report.contains("READ of size 8"), "{report}");
 }
 
 #[test]

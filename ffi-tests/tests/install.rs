@@ -1,18 +1,16 @@
-//! Each way to get labelmeter into a project, from a folder outside the checkout.
+//! Each way to get labelmeter into a project, from a folder outside the checkout. Those that can
+//! share no build with the other tests are in `packaging.rs`.
+
+mod outside;
 
 use std::fs;
-use std::path::Path;
 use std::process::Command;
 
 use labelmeter_ffi_tests::Features::{Full, Minimal};
 use labelmeter_ffi_tests::Platform::{self, CortexM0, Host};
 use labelmeter_ffi_tests::{Library, Program, cmake_options, root, run, scratch};
-use tempfile::TempDir;
+use outside::{Outside, QUICKSTART, VERSION, links_beside};
 
-const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// What the definitions give for the rows of `examples/quickstart.c`.
-const QUICKSTART: &str = "ranking loss 0.2500\n";
 const FIVE: &str = "\
 hamming_loss       0.2500
 one_error          0.3333
@@ -20,30 +18,6 @@ coverage           1.3333
 ranking_loss       0.2500
 average_precision  0.8056
 ";
-
-/// A folder outside the checkout. Its name has a space, as users' folders do.
-struct Outside(TempDir);
-
-impl Outside {
-    fn new() -> Self {
-        Self(TempDir::with_prefix("labelmeter user ").unwrap())
-    }
-
-    /// Runs a script there. `$CHECKOUT` and `$VERSION` are set, and `"$@"` is `arguments`.
-    #[track_caller]
-    fn shell(&self, script: &str, arguments: &[String]) -> String {
-        run(Command::new("bash")
-            .args(["-euo", "pipefail", "-c", script, "bash"])
-            .args(arguments)
-            .env("CHECKOUT", root())
-            .env("VERSION", VERSION)
-            .current_dir(&self.0))
-    }
-}
-
-fn text(path: &Path) -> String {
-    path.display().to_string()
-}
 
 #[test]
 fn the_example_script_runs() {
@@ -95,34 +69,6 @@ fn an_installed_prefix_serves_cmake_and_pkg_config_after_a_move() {
         cc examples/quickstart.c $(pkg-config --cflags --libs --static labelmeter) -static -o static
         LD_LIBRARY_PATH=prefix/lib ./shared && ./static"#;
     assert_eq!(outside.shell(pkg_config, &[]), QUICKSTART.repeat(2));
-}
-
-/// Nothing is shared with other tests here, so this is a user's first build.
-#[test]
-fn fetch_content_builds_from_a_git_url() {
-    let outside = Outside::new();
-    let fetch = r#"
-        git init --quiet --initial-branch=main origin
-        git -C origin --work-tree="$CHECKOUT" add --all
-        git -C origin -c user.name=test -c user.email=test@example.invalid commit --quiet -m copy
-        cp "$CHECKOUT/ffi-tests/cmake/fetch/CMakeLists.txt" "$CHECKOUT/examples/quickstart.c" .
-        cmake -B build -DURL="file://$PWD/origin" -DLABELMETER_MINIMAL=ON
-        CARGO_TERM_COLOR=never cmake --build build --target quickstart"#;
-    let log = outside.shell(fetch, &[]);
-    assert_eq!(outside.shell("build/quickstart", &[]), QUICKSTART);
-
-    let compiled = log
-        .lines()
-        .flat_map(|l| l.trim().strip_prefix("Compiling "));
-    let compiled: Vec<_> = compiled.flat_map(|line| line.split(' ').next()).collect();
-    assert!(compiled.contains(&"labelmeter-capi"), "{log}");
-    let core = "labelmeter labelmeter-capi bytemuck cpufeatures libm \
-                heapless byteorder hash32 stable_deref_trait";
-    let is_core = |name: &&str| core.split(' ').any(|allowed| allowed == *name);
-    assert!(compiled.iter().all(is_core), "{compiled:?}");
-
-    let again = outside.shell("cmake --build build --target quickstart", &[]);
-    assert!(!again.contains("Linking"), "{again}");
 }
 
 #[test]
@@ -183,15 +129,6 @@ fn the_program_keeps_its_own_libm_and_libgcc() {
     }
 }
 
-fn links_beside(other: &Path) {
-    let program = Program::new("ffi-tests/c/neighbours.c").flag("-DOTHER_RUST");
-    let program = program.flag("-lm").flag(text(other)).flag("-lpthread");
-    program
-        .flag("-ldl")
-        .link(&Library::sealed(Host, Full))
-        .run();
-}
-
 #[test]
 fn the_archive_links_beside_a_rust_library_with_std() {
     let outside = Outside::new();
@@ -201,20 +138,6 @@ fn the_archive_links_beside_a_rust_library_with_std() {
         }' | rustc - --crate-type staticlib -o other.a"#;
     outside.shell(build, &[]);
     links_beside(&outside.0.path().join("other.a"));
-}
-
-#[test]
-fn a_no_std_crate_can_depend_on_the_package() {
-    let outside = Outside::new();
-    let build = r#"
-        CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo package --manifest-path "$CHECKOUT/Cargo.toml" \
-            --package labelmeter --allow-dirty --target-dir "$1"
-        tar xmf "$1/package/labelmeter-$VERSION.crate" && mv "labelmeter-$VERSION" package
-        cp -r "$CHECKOUT/ffi-tests/dependant" . && cd dependant && mv manifest.toml Cargo.toml
-        cargo build --release --offline --target-dir "$1""#;
-    let target = scratch("package");
-    outside.shell(build, &[text(&target)]);
-    links_beside(&target.join("release/libdependant.a"));
 }
 
 /// What CMake says with a compiler and these flags, and a Rust that has no library for any target.

@@ -23,7 +23,8 @@ fn the_documented_example_runs() {
 #[test]
 fn every_device_trains_and_predicts_the_hosts_bits() {
     let program = || Program::new("ffi-tests/c/learn.c");
-    let on_host = program().sanitized().link(&Library::raw()).run();
+    let on_host = program().link(&Library::raw()).run();
+    assert_eq!(program().link_sanitized().run(), on_host);
     assert_eq!(on_host.lines().count(), 14);
     for platform in Platform::DEVICES.into_iter().chain([Platform::Aarch64]) {
         let image = program().link(&Library::sealed(platform, Full));

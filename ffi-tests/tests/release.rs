@@ -1,17 +1,16 @@
-//! The release build at the root, and the command as users install it.
+//! The release build at the root, and what is too slow for a debug build.
 
 use std::path::PathBuf;
 use std::process::Command;
 
-use labelmeter_ffi_tests::{Library, Program, data_folder, root, run, scratch};
+use labelmeter_ffi_tests::{Library, Program, data_folder, root, run, target_folder};
 
 /// Builds everything at once, so that Cargo unifies the command's features with the library's.
-/// The folder is its own, since other suites meanwhile link what they built of the library alone.
 fn build() -> PathBuf {
     let mut cargo = Command::new("cargo");
     cargo.args(["build", "--release", "--locked", "--target-dir"]);
-    run(cargo.arg(scratch("root")).current_dir(root()));
-    scratch("root").join("release")
+    run(cargo.arg(target_folder()).current_dir(root()));
+    target_folder().join("release")
 }
 
 #[test]
@@ -51,25 +50,4 @@ fn every_learner_meets_the_reference_on_yeast() {
             "{learner}"
         );
     }
-}
-
-/// This installs the latest commit, without what has changed since.
-#[test]
-fn the_command_installs_from_a_git_url() {
-    let prefix = tempfile::tempdir().unwrap();
-    let mut install = Command::new("cargo");
-    install
-        .args(["install", "--debug", "--locked", "--git"])
-        .arg(format!("file://{}", root().display()));
-    install
-        .arg("--root")
-        .arg(prefix.path())
-        .arg("--target-dir")
-        .arg(scratch("git"))
-        .env("CARGO_PROFILE_DEV_OPT_LEVEL", "0");
-    run(install.current_dir(prefix.path()));
-    let mut evaluate = Command::new(prefix.path().join("bin/labelmeter"));
-    evaluate.args(["evaluate", "--truth", "truth.csv", "--scores", "scores.csv"]);
-    let table = run(evaluate.current_dir(root().join("examples/data")));
-    assert!(table.starts_with("48 rows, 6 labels"), "{table}");
 }

@@ -1,4 +1,4 @@
-//! The C interface under random call sequences, and under a very long stream.
+//! The C interface under random call sequences, and past 2³² rows.
 
 use std::env;
 
@@ -8,15 +8,14 @@ use labelmeter_ffi_tests::{Library, Program, run};
 #[test]
 fn random_calls_crash_nothing_and_refusals_change_nothing() {
     let arguments = env::var("LABELMETER_FUZZ").unwrap_or("1500".into());
-    let fuzz = Program::new("ffi-tests/c/fuzz/main.c").sanitized();
-    let image = fuzz.link(&Library::instrumented());
+    let image = Program::new("ffi-tests/c/fuzz/main.c").link_sanitized();
     let statuses = run(image.command().args(arguments.split(' ')));
     // A generator that no longer got past the first checks would pass too, and test nothing.
     assert!(statuses.lines().count() >= 40, "{statuses}");
 }
 
 #[test]
-fn more_than_2_to_the_32_rows_stream_through() {
+fn a_stream_goes_on_past_2_to_the_32_rows() {
     let program = Program::new("ffi-tests/c/long_stream.c");
     program.link(&Library::raw()).run();
 }

@@ -1,4 +1,4 @@
-"""Run by scripts/test-python where NumPy is the only other package."""
+"""Run by scripts/release-check where NumPy is the only other package."""
 
 import importlib.metadata
 import importlib.resources
