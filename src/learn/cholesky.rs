@@ -12,6 +12,7 @@ use super::vector::{add_multiple, apply};
 use crate::ErrorKind;
 use crate::kernel::similarity::{BLOCK, LANES, Product, SUBTRACT};
 use crate::kernel::vectorized;
+use crate::num::sure::Sure;
 
 /// One column of a band, or one row of [`BLOCK`] right-hand sides.
 pub(super) type Line = [f32; BLOCK];
@@ -66,9 +67,7 @@ fn substitute(band: &[Line], sides: &mut [Line]) {
         #[inline(always)]
         || {
             for (index, column) in from(band, known).iter().enumerate() {
-                let Some((line, below)) = from_mut(block, index).split_first_mut() else {
-                    break;
-                };
+                let (line, below) = from_mut(block, index).split_first_mut()?;
                 let inverse = 1.0 / at(column, index);
                 let solution = line.map(|value| flush(value * inverse));
                 *line = solution;
@@ -76,8 +75,10 @@ fn substitute(band: &[Line], sides: &mut [Line]) {
                     add_multiple(line, -factor, &solution);
                 }
             }
+            Some(())
         },
-    );
+    )
+    .sure();
 }
 
 /// The factor of a nearly diagonal matrix decays into denormal numbers, which are slow.
@@ -87,17 +88,15 @@ fn flush(value: f32) -> f32 {
 }
 
 /// Factors a band's diagonal block, once the rest of it is done. False at a pivot that is not positive.
-fn factor_diagonal(mut band: &mut [Line]) -> bool {
+fn factor_diagonal(mut band: &mut [Line]) -> Option<bool> {
     let known = band.len().saturating_sub(BLOCK);
     let done = take(&mut band, known);
     subtract_product(band, done, false, done);
     for index in 0..BLOCK {
-        let Some((column, later)) = from_mut(band, index).split_first_mut() else {
-            break;
-        };
+        let (column, later) = from_mut(band, index).split_first_mut()?;
         let pivot = at(column, index);
         if !(f32::MIN_POSITIVE..=f32::MAX).contains(&pivot) {
-            return false;
+            return Some(false);
         }
         let root = libm::sqrtf(pivot);
         first_mut(column, index).fill(0.0);
@@ -107,7 +106,7 @@ fn factor_diagonal(mut band: &mut [Line]) -> bool {
             add_multiple(line, -factor, column);
         }
     }
-    true
+    Some(true)
 }
 
 /// Replaces a symmetric matrix by L, where L Lᵀ is the matrix, as this `share` of the training.
@@ -122,7 +121,7 @@ pub(super) fn factor(
     for index in 0..bands {
         let width = (index + 1) * BLOCK;
         let current = take(&mut later, width);
-        if !factor_diagonal(current) {
+        if !factor_diagonal(current).sure() {
             return Ok(false);
         }
         // Each later band has the same work to do. A job gets enough to be worth handing over.
@@ -158,14 +157,17 @@ fn solve_lower(triangle: &[Line], first_band: usize, sides: &mut [Line]) {
 /// Multiplies `sides` by (L Lᵀ)⁻¹.
 pub(super) fn solve(triangle: &[Line], sides: &mut [Line]) {
     solve_lower(triangle, 0, sides);
+    solve_upper(triangle, sides).sure();
+}
+
+/// Multiplies `sides` by L⁻ᵀ.
+fn solve_upper(triangle: &[Line], sides: &mut [Line]) -> Option<()> {
     for index in (0..sides.len() / BLOCK).rev() {
         let band = band(triangle, index);
         let mut block = first_mut(sides, band.len());
         let above = take(&mut block, index * BLOCK);
         for (position, column) in from(band, above.len()).iter().enumerate().rev() {
-            let Some((line, below)) = from_mut(block, position).split_first_mut() else {
-                break;
-            };
+            let (line, below) = from_mut(block, position).split_first_mut()?;
             for (solution, &factor) in below.iter().zip(from(column, position + 1)) {
                 add_multiple(line, -factor, solution);
             }
@@ -174,6 +176,7 @@ pub(super) fn solve(triangle: &[Line], sides: &mut [Line]) {
         }
         subtract_product(above, band, true, block);
     }
+    Some(())
 }
 
 /// One band's part of the diagonal of (L Lᵀ)⁻¹. `scratch` has a line for each row from it on.

@@ -5,6 +5,7 @@ use core::ops::Range;
 use super::memory::{at, row, rows};
 use crate::ErrorKind::*;
 use crate::config::error::require;
+use crate::num::sure::Sure;
 use crate::{MAX_LABELS, Result};
 
 /// Rows of finite features, dense or sparse. The constructors check every cell.
@@ -92,7 +93,7 @@ impl<'a> Features<'a> {
             Some(offsets) => part.offsets = offsets,
             None => {
                 let cells = start * self.columns..end * self.columns;
-                part.values = self.values.get(cells).unwrap_or_default();
+                part.values = self.values.get(cells).sure();
             }
         }
         part
@@ -112,8 +113,8 @@ impl<'a> Features<'a> {
         }
         let entries = at(self.offsets, index) as usize..at(self.offsets, index + 1) as usize;
         Row {
-            indices: Some(self.indices.get(entries.clone()).unwrap_or_default()),
-            values: self.values.get(entries).unwrap_or_default(),
+            indices: Some(self.indices.get(entries.clone()).sure()),
+            values: self.values.get(entries).sure(),
         }
     }
 

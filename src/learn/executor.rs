@@ -7,6 +7,7 @@ use super::memory::{groups, rows_mut, take};
 use crate::ErrorKind::{self, Cancelled};
 use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
+use crate::num::sure::Sure;
 
 /// The most jobs that an [`Executor`] gets at a time.
 pub const MAX_THREADS: usize = 64;
@@ -111,8 +112,8 @@ impl<'a> Team<'a> {
         while finished < count {
             if self.workers > 1 && count - finished > 1 {
                 self.round(&mut parts, &work);
-            } else if let Some(part) = parts.next() {
-                work(part, self.scratch);
+            } else {
+                parts.next().map(|part| work(part, self.scratch)).sure();
             }
             finished = count.min(finished + self.workers);
             self.report(finished as f32 / count as f32)?;
@@ -127,20 +128,23 @@ impl<'a> Team<'a> {
         parts: &mut impl Iterator<Item = P>,
         work: &(impl Fn(P, &mut [u8]) + Sync),
     ) {
-        let share = self.scratch.len().checked_div(self.workers).unwrap_or(0);
+        let share = self.scratch.len().checked_div(self.workers).sure();
         let mut rest = &mut *self.scratch;
         let mut closures = heapless::Vec::<_, MAX_THREADS>::new();
         for part in parts.take(self.workers) {
             let mut input = Some((part, take(&mut rest, share)));
-            let _ = closures.push(move || {
-                if let Some((part, scratch)) = input.take() {
-                    work(part, scratch);
-                }
-            });
+            closures
+                .push(move || {
+                    // A job that has run does nothing.
+                    if let Some((part, scratch)) = input.take() {
+                        work(part, scratch);
+                    }
+                })
+                .sure();
         }
         let mut jobs = heapless::Vec::<_, MAX_THREADS>::new();
         for closure in &mut closures {
-            let _ = jobs.push(Job(closure));
+            jobs.push(Job(closure)).sure();
         }
         self.executor.run(&mut jobs);
         jobs.iter_mut().for_each(Job::run);

@@ -5,6 +5,7 @@ use super::memory::{fill, first, round_up, row, rows, rows_mut, set};
 use super::vector::{apply, larger, reduce, saturate, smaller};
 use super::{Info, Kernel};
 use crate::kernel::similarity::{DOT, LANES, Product};
+use crate::num::sure::Sure;
 
 /// Smaller similarities count as 0, which keeps slow denormal numbers out of the products.
 const NEGLIGIBLE: f32 = 1e-18;
@@ -23,9 +24,13 @@ pub(super) fn apply_kernel(info: &Info, measures: &mut [f32]) {
 /// Turns measures into SMLC's similarities, scaled to a largest magnitude of 1: as they are, the
 /// polynomial would overflow and the exponential vanish. The row `left_out` gets none.
 pub(super) fn apply_relative_kernel(info: &Info, measures: &mut [f32], left_out: Option<usize>) {
-    let left_out = left_out.unwrap_or(usize::MAX);
+    let leave_out = |measures: &mut [f32], value| {
+        if let Some(row) = left_out {
+            set(measures, row, value);
+        }
+    };
     if info.kernel == Kernel::Polynomial {
-        set(measures, left_out, -info.coef0);
+        leave_out(measures, -info.coef0);
         let largest = reduce(
             measures,
             f32::MIN_POSITIVE,
@@ -34,11 +39,11 @@ pub(super) fn apply_relative_kernel(info: &Info, measures: &mut [f32], left_out:
         );
         power(measures, info.coef0, largest, info.degree);
     } else {
-        set(measures, left_out, f32::MAX);
+        leave_out(measures, f32::MAX);
         let nearest = reduce(measures, f32::MAX, |distance| distance, smaller);
         decay(info, measures, nearest);
     }
-    set(measures, left_out, 0.0);
+    leave_out(measures, 0.0);
 }
 
 fn decay(info: &Info, distances: &mut [f32], origin: f32) {
@@ -63,7 +68,8 @@ fn power(dots: &mut [f32], constant: f32, unit: f32, degree: u32) {
             dots.iter().map(|dot| flush((dot + constant) / unit)),
         );
         let mut powers = bases;
-        for bit in (0..degree.checked_ilog2().unwrap_or(0)).rev() {
+        // Only a forged model has degree 0, which counts as 1.
+        for bit in (0..degree.max(1).ilog2()).rev() {
             powers = powers.map(|power| flush(power * power));
             if degree >> bit & 1 == 1 {
                 powers
@@ -91,7 +97,7 @@ impl Expansion<'_> {
         let (labels, depth) = (self.info.labels, self.info.terms());
         let width = round_up::<LANES>(labels);
         let product = Product {
-            rows: scores.len().checked_div(labels).unwrap_or(0),
+            rows: scores.len().checked_div(labels).sure(),
             columns: labels,
             depth,
             left: terms,

@@ -1,10 +1,11 @@
 //! The bytes of a model: a header, six sections and a CRC-32, all in little-endian words.
 
-use super::memory::{addressable, fill, first, first_mut, grid, sum, take};
-use super::{Kernel, Learner, Rule, Scaling, stored};
+use super::memory::{addressable, fill, first, first_mut, from, grid, round_up, sum, take};
+use super::{Kernel, Learner, Rule, Scaling};
 use crate::ErrorKind::{self, *};
 use crate::MAX_LABELS;
 use crate::num::checksum::crc32;
+use crate::num::sure::Sure;
 
 use crate::config::error::require;
 use crate::kernel::similarity::LANES;
@@ -18,6 +19,8 @@ const VERSION: u32 = 1;
 const DENSE: u32 = u32::MAX;
 /// The most rows, features or entries.
 pub(super) const MAX_COUNT: usize = i32::MAX as usize;
+/// The words before a sparse row's entries: their number, and what scaling implies for the row.
+pub(super) const RECORD_HEAD: usize = 5;
 
 /// What a model is, with its parameters as tuned. Those that do not apply are 0 or `Default`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -120,6 +123,16 @@ impl Info {
         }
     }
 
+    /// The bytes that the scaled training rows take, in the model or beside it.
+    pub(super) fn rows_size(&self) -> usize {
+        match self.entries {
+            None => grid::<Word>(round_up::<LANES>(self.rows), self.features + 1),
+            Some(entries) => {
+                grid::<Word>(self.rows, RECORD_HEAD).saturating_add(grid::<Word>(entries, 2))
+            }
+        }
+    }
+
     /// The bytes in each section.
     pub(super) fn section_sizes(&self) -> [usize; 6] {
         let words = grid::<Word>;
@@ -138,7 +151,7 @@ impl Info {
             weights,
             words(self.rows, self.tag_words()),
             if self.stores_rows() {
-                stored::size(self)
+                self.rows_size()
             } else {
                 0
             },
@@ -151,8 +164,8 @@ impl Info {
     }
 
     pub(super) fn sections<'a>(&self, model: &'a [u8]) -> Sections<&'a [Word]> {
-        let mut rest = model.get(HEADER_SIZE..).unwrap_or_default();
-        let next = |size| rest.split_off(..size).unwrap_or_default().as_chunks().0;
+        let mut rest = from(model, HEADER_SIZE);
+        let next = |size| rest.split_off(..size).sure().as_chunks().0;
         self.section_sizes().map(next).into()
     }
 
@@ -221,9 +234,8 @@ impl Info {
     }
 
     pub(super) fn counts_fit(&self) -> bool {
-        [self.rows, self.features, self.entries.unwrap_or(0)]
-            .iter()
-            .all(|&count| count <= MAX_COUNT)
+        let fits = |count| count <= MAX_COUNT;
+        fits(self.rows) && fits(self.features) && self.entries.is_none_or(fits)
     }
 
     fn is_consistent(&self) -> bool {
@@ -279,9 +291,10 @@ impl Info {
         ];
         let model = first_mut(buffer, self.size());
         fill(model.as_chunks_mut().0, header.map(u32::to_le_bytes));
-        if let Some((content, checksum)) = model.split_last_chunk_mut() {
-            *checksum = crc32(content).to_le_bytes();
-        }
+        model
+            .split_last_chunk_mut()
+            .map(|(content, checksum)| *checksum = crc32(content).to_le_bytes())
+            .sure();
         model
     }
 
@@ -291,11 +304,7 @@ impl Info {
         let (content, checksum) = first(bytes, self.size())
             .split_last_chunk()
             .ok_or(Truncated)?;
-        require(crc32(content).to_le_bytes() == *checksum, Corrupted)?;
-        require(
-            stored::is_well_formed(self, self.sections(bytes).rows),
-            Corrupted,
-        )
+        require(crc32(content).to_le_bytes() == *checksum, Corrupted)
     }
 }
 

@@ -1,4 +1,7 @@
 //! Sizes that cannot overflow, and ways to cut memory up that cannot panic.
+//!
+//! An index or a count beyond its slice is a bug, at which a debug build stops. Only [`rows`],
+//! [`rows_mut`] and [`fill`] make do with what there is.
 
 use core::iter;
 
@@ -6,6 +9,7 @@ use bytemuck::Pod;
 
 use crate::ErrorKind::{self, MemoryTooSmall, SizeOverflow};
 use crate::config::error::require;
+use crate::num::sure::Sure;
 
 /// A cache line where there is a cache.
 const ALIGNMENT: usize = if cfg!(target_pointer_width = "64") {
@@ -60,13 +64,12 @@ pub(super) fn carve<const N: usize>(
 
 /// A part from [`carve`], as its elements.
 pub(super) fn cast<T: Pod>(part: &mut [u8]) -> &mut [T] {
-    bytemuck::try_cast_slice_mut(part).unwrap_or_default()
+    bytemuck::try_cast_slice_mut(part).sure()
 }
 
-/// Removes the first `count` elements of `rest`, or all if it has fewer.
+/// Removes the first `count` elements of `rest`.
 pub(super) fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-    rest.split_off_mut(..count.min(rest.len()))
-        .unwrap_or_default()
+    rest.split_off_mut(..count).sure()
 }
 
 /// Like `chunks`; nothing if `width` is 0.
@@ -80,7 +83,11 @@ pub(super) fn rows<T>(mut cells: &[T], width: usize) -> impl Iterator<Item = &[T
 
 /// Like `chunks_mut`; nothing if `width` is 0.
 pub(super) fn rows_mut<T>(mut cells: &mut [T], width: usize) -> impl Iterator<Item = &mut [T]> {
-    iter::from_fn(move || Some(take(&mut cells, width)).filter(|row| !row.is_empty()))
+    iter::from_fn(move || {
+        cells
+            .split_off_mut(..width.min(cells.len()))
+            .filter(|row| !row.is_empty())
+    })
 }
 
 pub(super) fn row<T>(cells: &[T], width: usize, index: usize) -> &[T] {
@@ -92,7 +99,7 @@ pub(super) fn row_mut<T>(cells: &mut [T], width: usize, index: usize) -> &mut [T
 }
 
 pub(super) fn first<T>(cells: &[T], count: usize) -> &[T] {
-    cells.get(..count).unwrap_or(cells)
+    cells.get(..count).sure_or(cells)
 }
 
 pub(super) fn first_mut<T>(mut cells: &mut [T], count: usize) -> &mut [T] {
@@ -100,11 +107,11 @@ pub(super) fn first_mut<T>(mut cells: &mut [T], count: usize) -> &mut [T] {
 }
 
 pub(super) fn from<T>(cells: &[T], start: usize) -> &[T] {
-    cells.get(start..).unwrap_or_default()
+    cells.get(start..).sure()
 }
 
 pub(super) fn from_mut<T>(cells: &mut [T], start: usize) -> &mut [T] {
-    cells.get_mut(start..).unwrap_or_default()
+    cells.get_mut(start..).sure()
 }
 
 /// Writes `values` over the start of `cells`.
@@ -116,13 +123,16 @@ pub(super) fn fill<T>(cells: &mut [T], values: impl IntoIterator<Item = T>) {
 }
 
 pub(super) fn set<T>(cells: &mut [T], index: usize, value: T) {
-    if let Some(cell) = cells.get_mut(index) {
-        *cell = value;
-    }
+    update(cells, index, |cell| *cell = value);
+}
+
+#[inline(always)]
+pub(super) fn update<T>(cells: &mut [T], index: usize, change: impl FnOnce(&mut T)) {
+    cells.get_mut(index).map(change).sure();
 }
 
 pub(super) fn at<T: Copy + Default>(cells: &[T], index: usize) -> T {
-    cells.get(index).copied().unwrap_or_default()
+    cells.get(index).copied().sure()
 }
 
 /// One column of a grid.

@@ -1,9 +1,9 @@
 //! ML-kNN (Zhang and Zhou, 2007): a label's posterior, given how many neighbours have it.
 
 use super::Info;
+use super::fit::{Fit, stored};
 use super::format::{Sections, Word, write_floats};
-use super::memory::{at, carve, cast, fill, first_mut, grid, row, rows, rows_mut, set};
-use super::train::{Fit, stored};
+use super::memory::{at, carve, cast, fill, first_mut, grid, row, rows, rows_mut, set, update};
 use super::vector::{saturate, smaller};
 use crate::ErrorKind;
 use crate::kernel::vectorized;
@@ -63,12 +63,9 @@ pub(super) fn train(fit: &mut Fit, memory: &mut [u8]) -> Result<(), ErrorKind> {
     for (neighbours, truth) in rows(neighbours, k).zip(rows(examples.truth, info.labels)) {
         count_votes(info, sections.tags, neighbours, votes);
         for ((counts, &votes), &relevant) in rows_mut(counts, k + 1).zip(&*votes).zip(truth) {
-            if let Some(count) = counts
-                .get_mut(votes as usize)
-                .and_then(|pair| pair.get_mut(usize::from(relevant)))
-            {
-                *count += 1;
-            }
+            update(counts, votes as usize, |pair| {
+                update(pair, relevant.into(), |count| *count += 1)
+            });
         }
     }
 
@@ -117,8 +114,12 @@ pub(super) fn score(
 
 fn count_votes(info: &Info, tags: &[Word], neighbours: &[Neighbour], votes: &mut [u32]) {
     votes.fill(0);
-    for &neighbour in neighbours {
-        let labels = row(tags, info.tag_words(), neighbour as u32 as usize);
+    // A place stays empty if distances are NaN, as a forged model's can be.
+    let indices = neighbours
+        .iter()
+        .map(|&neighbour| neighbour as u32 as usize);
+    for index in indices.filter(|&index| index < info.rows) {
+        let labels = row(tags, info.tag_words(), index);
         for (votes, &word) in rows_mut(votes, 32).zip(labels) {
             let bits = u32::from_le_bytes(word);
             votes

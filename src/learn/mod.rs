@@ -26,7 +26,9 @@ mod cholesky;
 mod data;
 mod executor;
 mod expansion;
+mod fit;
 mod format;
+mod grow;
 mod memory;
 mod mlknn;
 mod model;
@@ -34,6 +36,7 @@ mod options;
 mod ranksvm;
 mod ridge;
 mod scaling;
+mod set_size;
 mod smlc;
 mod stored;
 #[cfg(test)]

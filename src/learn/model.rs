@@ -7,9 +7,9 @@ use super::memory::{
     row_mut, rows, rows_mut,
 };
 use super::scaling::Scaler;
-use super::stored::{Stored, measure_sizes};
-use super::{Features, Info, Kernel, Learner, Rule, mlknn, smlc, threshold};
-use crate::ErrorKind::{FeaturesDiffer, ShapeMismatch};
+use super::stored::{Stored, is_well_formed, measure_sizes};
+use super::{Features, Info, Kernel, Learner, Rule, mlknn, set_size, threshold};
+use crate::ErrorKind::{Corrupted, FeaturesDiffer, MemoryTooSmall, ShapeMismatch};
 use crate::Result;
 use crate::config::error::require;
 use crate::kernel::similarity::{BLOCK, LANES};
@@ -32,6 +32,7 @@ impl<'a> Model<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self> {
         let info = Info::read(bytes)?;
         info.verify(bytes)?;
+        require(is_well_formed(&info, info.sections(bytes).rows), Corrupted)?;
         Ok(Self::trusted(info, bytes))
     }
 
@@ -57,7 +58,25 @@ impl<'a> Model<'a> {
     /// It stops growing at 48 rows, and the size for one row serves for any number, more slowly.
     pub fn workspace_size(&self, rows: usize) -> usize {
         let size = |block| room_for(scratch_sizes(&self.info, block));
+        // A block that no memory could hold gives way to single rows.
         addressable(size(rows.clamp(1, BLOCK))).unwrap_or_else(|_| size(1))
+    }
+
+    /// Every check of [`predict`](Self::predict), from the lengths of its buffers. Returns the
+    /// rows that it will take at a time.
+    pub(crate) fn check(
+        &self,
+        features: &Features,
+        workspace: usize,
+        outputs: [usize; 2],
+    ) -> Result<usize> {
+        let info = &self.info;
+        require(features.columns() == info.features, FeaturesDiffer)?;
+        let fits = |length| length == 0 || features.rows().checked_mul(info.labels) == Some(length);
+        require(outputs.into_iter().all(fits), ShapeMismatch)?;
+        let has_room = |&block: &usize| room_for(scratch_sizes(info, block)) <= workspace;
+        let blocks = 1..features.rows().clamp(1, BLOCK) + 1;
+        Ok(blocks.rev().find(has_room).ok_or(MemoryTooSmall)?)
     }
 
     /// Writes a score and a prediction (0 or 1) for each label of each row, as an evaluator takes
@@ -70,33 +89,32 @@ impl<'a> Model<'a> {
         predictions: &mut [u8],
     ) -> Result<()> {
         let (info, labels) = (&self.info, self.info.labels);
-        require(features.columns() == info.features, FeaturesDiffer)?;
-        let fits = |length| length == 0 || features.rows().checked_mul(labels) == Some(length);
-        require(fits(scores.len()) && fits(predictions.len()), ShapeMismatch)?;
-        let has_room = |&block: &usize| room_for(scratch_sizes(info, block)) <= workspace.len();
-        let block = (1..features.rows().min(BLOCK) + 1)
-            .rfind(has_room)
-            .unwrap_or(1);
+        let block = self.check(features, workspace.len(), [scores.len(), predictions.len()])?;
         let mut scratch = Scratch::new(info, block, workspace)?;
 
         let sections = info.sections(self.bytes);
+        // An output that is not wanted has no blocks.
+        let mut score_blocks = rows_mut(scores, block * labels);
+        let mut prediction_blocks = rows_mut(predictions, block * labels);
         for index in 0..groups(features.rows(), block) {
             let queries = features.slice(index * block..(index + 1) * block);
             scratch.score(info, &sections, &queries, None);
             let own_scores = first(scratch.scores, queries.rows() * labels);
-            fill(
-                row_mut(scores, block * labels, index),
-                own_scores.iter().copied(),
-            );
-            let predictions = rows_mut(row_mut(predictions, block * labels, index), labels);
+            if let Some(scores) = score_blocks.next() {
+                fill(scores, own_scores.iter().copied());
+            }
+            let Some(predictions) = prediction_blocks.next() else {
+                continue;
+            };
+            let predictions = rows_mut(predictions, labels);
             for (query, (predictions, scores)) in
                 predictions.zip(rows(own_scores, labels)).enumerate()
             {
                 let cut = match info.rule {
                     Rule::SetSize => {
                         let similarities = row(scratch.terms, round_up::<LANES>(info.rows), query);
-                        let size = smlc::set_size(similarities, sections.tags, cast(scratch.votes));
-                        smlc::predict_top(scores, size, predictions);
+                        let size = set_size::vote(similarities, sections.tags, cast(scratch.votes));
+                        set_size::predict_top(scores, size, predictions);
                         continue;
                     }
                     Rule::Threshold => threshold::value(sections.threshold, scores),
@@ -127,6 +145,7 @@ pub(super) fn scratch_sizes(info: &Info, block: usize) -> [usize; 5] {
 }
 
 /// Where a block of rows becomes scores.
+#[derive(Default)]
 pub(super) struct Scratch<'a> {
     pub queries: &'a mut [f32],
     pub terms: &'a mut [f32],

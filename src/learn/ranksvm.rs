@@ -4,17 +4,18 @@
 //! their signed sums per label (β) and their total per row (a) are kept.
 
 use super::expansion::apply_kernel;
+use super::fit::{Fit, stored};
 use super::format::write_floats;
 use super::memory::{
-    at, carve, cast, column, fill, first, grid, row, row_mut, rows, rows_mut, take,
+    at, carve, cast, column, fill, first, grid, row, row_mut, rows, rows_mut, take, update,
 };
 use super::scaling::Scaler;
-use super::train::{Fit, stored};
 use super::vector::{add_multiple, apply, dot, inner_product, squared_length};
 use super::{Features, Info, Kernel, Options, threshold};
 use crate::ErrorKind::{self, IllConditioned};
 use crate::config::error::require;
 use crate::kernel::vectorized;
+use crate::num::sure::Sure;
 
 /// Whether to keep each label's weight vector, and no kernel values: an epoch then takes time in
 /// proportion to the rows, not to their square.
@@ -30,7 +31,7 @@ fn cached_rows(info: &Info, options: &Options) -> usize {
     options
         .cache_size
         .checked_div(grid::<f32>(1, info.rows))
-        .unwrap_or(0)
+        .sure()
         .min(info.rows)
 }
 
@@ -164,6 +165,7 @@ fn shuffle(order: &mut [u32], state: &mut u64) {
             .wrapping_mul(6_364_136_223_846_793_005)
             .wrapping_add(1_442_695_040_888_963_407);
         let pick = ((*state >> 32) * (others.len() as u64 + 1)) >> 32;
+        // The last one may pick itself.
         if let Some(other) = others.get_mut(pick as usize) {
             core::mem::swap(last, other);
         }
@@ -203,6 +205,7 @@ struct Slope {
 
 impl Dual<'_> {
     fn load_scores(&mut self, index: usize) {
+        // Without weights, the outputs are the scores.
         let Some((one, features)) = self.scaled.split_last_mut() else {
             return fill(self.scores, column(self.outputs, self.rows, index));
         };
@@ -281,9 +284,9 @@ impl Dual<'_> {
         } else {
             1.0
         };
-        if let Some(total) = self.totals.get_mut(index) {
-            *total += f64::from(length) * slope.total_change;
-        }
+        update(self.totals, index, |total| {
+            *total += f64::from(length) * slope.total_change
+        });
         add_multiple(
             row_mut(self.beta, self.scores.len(), index),
             length,

@@ -6,16 +6,17 @@
 use super::cholesky::{self, Line};
 use super::executor::Team;
 use super::expansion::apply_kernel;
+use super::fit::{Fit, stored};
 use super::format::write_floats;
 use super::memory::{
     at, carve, cast, column, fill, grid, room_for, round_up, row, rows, rows_mut, set,
 };
-use super::train::{Fit, stored};
 use super::vector::dot;
 use super::{Info, Kernel};
 use crate::ErrorKind::{self, IllConditioned};
 use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
+use crate::num::sure::Sure;
 
 const LAMBDAS: [f32; 5] = [0.01, 0.1, 0.3, 1.0, 3.0];
 const LAPLACIAN_GAMMAS: [f32; 3] = [1.0, 2.0, 4.0];
@@ -81,6 +82,7 @@ pub(super) fn train(fit: &mut Fit, memory: &mut [u8]) -> Result<(), ErrorKind> {
             }
         }
     }
+    // A single candidate is not tried; if all failed, the last one fails again below.
     if let Some((_, info)) = best {
         fit.info = info;
     }
@@ -203,8 +205,7 @@ impl<'a> System<'a> {
             bands,
             self.diagonal.iter_mut().enumerate(),
             |(band, diagonal), scratch| {
-                let [scratch] =
-                    carve(scratch, [grid::<Line>(bands - band, BLOCK)]).unwrap_or_default();
+                let [scratch] = carve(scratch, [grid::<Line>(bands - band, BLOCK)]).sure();
                 *diagonal = cholesky::inverse_diagonal(triangle, band, cast(scratch));
             },
         )

@@ -2,9 +2,10 @@
 
 use super::data::Row;
 use super::format::{Word, floats, write_floats};
-use super::memory::{at, fill, first, from, set, take};
+use super::memory::{at, fill, first, from, set, take, update};
 use super::vector::{apply, larger, saturate, smaller, squared_length};
 use super::{Features, Info, Kernel, Scaling};
+use crate::num::sure::Sure;
 
 /// Scaled features stop here, so that no sum of their squares overflows.
 const LIMIT: f32 = 1e14;
@@ -31,9 +32,11 @@ pub(super) struct Implied {
 
 impl<'a> Scaler<'a> {
     pub fn new(info: &Info, section: &'a [Word]) -> Self {
+        // The section is empty for the prior, which looks at no feature.
+        let features = section.len() / 2;
         Self {
-            offsets: first(section, info.features),
-            factors: from(section, info.features),
+            offsets: first(section, features),
+            factors: from(section, features),
             unit_length: info.scaling == Scaling::Unit,
         }
     }
@@ -123,20 +126,16 @@ pub(super) fn fit(
 ) {
     let sums = take(&mut scratch, info.features);
     let counts = take(&mut scratch, info.features);
-    let ranges: &mut [[f32; 2]] = bytemuck::try_cast_slice_mut(scratch).unwrap_or_default();
+    let ranges: &mut [[f32; 2]] = bytemuck::try_cast_slice_mut(scratch).sure();
     sums.fill(0.0);
     counts.fill(0.0);
     ranges.fill([f32::MAX, f32::MIN]);
     for (index, value) in features.iter().flat_map(Row::nonzeros) {
-        if let (Some(sum), Some(count), Some([least, most])) = (
-            sums.get_mut(index),
-            counts.get_mut(index),
-            ranges.get_mut(index),
-        ) {
-            *sum += f64::from(value);
-            *count += 1.0;
-            (*least, *most) = (smaller(*least, value), larger(*most, value));
-        }
+        update(sums, index, |sum| *sum += f64::from(value));
+        update(counts, index, |count| *count += 1.0);
+        update(ranges, index, |[least, most]| {
+            (*least, *most) = (smaller(*least, value), larger(*most, value))
+        });
     }
 
     let rows = features.rows() as f64;

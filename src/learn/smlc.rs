@@ -1,16 +1,14 @@
 //! Similarity-based multi-label classification: a label's score is the share of a row's similarity
 //! that goes to training rows with that label.
 
-use super::format::{HEADER_SIZE, Word, integer, write_floats};
-use super::memory::{addressable, carve, cast, fill, first_mut, from_mut, grid, rows, sum};
-use super::model::{Scratch, scratch_sizes};
-use super::scaling::Scaler;
-use super::train::{Fit, block};
-use super::{Examples, Info, Kernel, Model, Rule, stored, threshold};
-use crate::ErrorKind::{self, *};
-use crate::Result;
-use crate::config::error::require;
+use super::fit::{Fit, block};
+use super::format::write_floats;
+use super::memory::{carve, cast, fill, from_mut, grid, rows};
+use super::model::Scratch;
+use super::{Examples, Info, Kernel, Rule, threshold};
+use crate::ErrorKind;
 use crate::kernel::{self, DenseRows, Tally};
+use crate::num::sure::Sure;
 
 const GAMMAS: [f32; 8] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0];
 const DEGREES: [u32; 8] = [2, 4, 6, 8, 12, 16, 24, 32];
@@ -73,10 +71,9 @@ fn leave_one_out(fit: &mut Fit, share: f32, scores: &mut [f32]) -> Result<(), Er
         scores,
         info.labels,
         |start, queries, scores, memory| {
-            if let Ok(mut scratch) = Scratch::new(info, block(info), memory) {
-                scratch.score(info, &sections, queries, Some(start));
-                fill(scores, scratch.scores.iter().copied());
-            }
+            let mut scratch = Scratch::new(info, block(info), memory).sure();
+            scratch.score(info, &sections, queries, Some(start));
+            fill(scores, scratch.scores.iter().copied());
         },
     )
 }
@@ -92,12 +89,15 @@ fn total_average_precision(examples: &Examples, scores: &[f32], scratch: &mut [u
         score_stride: labels,
     };
     let mut tally = Tally::default();
-    kernel::tally(&rows, 0, scratch, &mut tally);
+    // The truth has been checked, and scores are finite.
+    kernel::tally(&rows, 0, scratch, &mut tally)
+        .then_some(())
+        .sure();
     tally.average_precision
 }
 
 /// Writes the labels of the last rows of the model `info`.
-fn append_labels(info: &Info, examples: &Examples, model: &mut [u8]) {
+pub(super) fn append_labels(info: &Info, examples: &Examples, model: &mut [u8]) {
     let sections = info.sections_mut(model);
     let start = info.rows - examples.features.rows();
     write_floats(
@@ -111,110 +111,10 @@ fn append_labels(info: &Info, examples: &Examples, model: &mut [u8]) {
             .sum::<u32>()
             .to_le_bytes()
     };
-    fill(
-        from_mut(sections.tags, start),
-        rows(examples.truth, info.labels).map(size),
-    );
-}
-
-/// The number of labels whose training rows have the most similarity in total; the least on a tie.
-pub(super) fn set_size(similarities: &[f32], sizes: &[Word], totals: &mut [f32]) -> usize {
-    totals.fill(0.0);
-    for (similarity, &size) in similarities.iter().zip(sizes) {
-        if let Some(total) = totals.get_mut(integer(size)) {
-            *total += similarity;
-        }
-    }
-    first_highest(totals.iter().enumerate()).unwrap_or(0)
-}
-
-/// Predicts the `count` labels that score highest; the lower index on a tie.
-pub(super) fn predict_top(scores: &[f32], count: usize, predictions: &mut [u8]) {
-    predictions.fill(0);
-    for _ in 0..count {
-        let open = scores
-            .iter()
-            .enumerate()
-            .zip(&*predictions)
-            .filter(|cell| *cell.1 == 0);
-        if let Some(cell) =
-            first_highest(open.map(|cell| cell.0)).and_then(|label| predictions.get_mut(label))
-        {
-            *cell = 1;
-        }
-    }
-}
-
-fn first_highest<'a>(values: impl Iterator<Item = (usize, &'a f32)>) -> Option<usize> {
-    Some(
-        values
-            .reduce(|best, next| if next.1 > best.1 { next } else { best })?
-            .0,
-    )
-}
-
-impl<'a> Model<'a> {
-    /// The bytes that this SMLC model takes once [`add`](Self::add) has given it `examples`.
-    pub fn size_with(&self, examples: &Examples) -> Result<usize> {
-        Ok(grown(self.info(), examples)?.size())
-    }
-
-    /// Adds examples to the SMLC model at the start of `buffer`, which grows in place. Its scaling,
-    /// similarity and threshold stay as they were trained. The workspace is that of predicting one
-    /// row. Predicting with the grown model needs a larger one.
-    pub fn add(buffer: &'a mut [u8], examples: &Examples, workspace: &mut [u8]) -> Result<Self> {
-        let old = *Model::open(buffer)?.info();
-        let new = grown(&old, examples)?;
-        require(buffer.len() >= new.size(), OutputTooSmall)?;
-        let [scaled, ..] = carve(workspace, scratch_sizes(&old, 1))?;
-
-        // Each section moves up by what those before it gain, so the last one goes first.
-        let (old_sizes, new_sizes) = (old.section_sizes(), new.section_sizes());
-        let (mut old_start, mut new_start) =
-            (HEADER_SIZE + sum(old_sizes), HEADER_SIZE + sum(new_sizes));
-        for (old_size, new_size) in old_sizes.into_iter().rev().zip(new_sizes.into_iter().rev()) {
-            old_start -= old_size;
-            new_start -= new_size;
-            move_up(from_mut(buffer, old_start), old_size, new_start - old_start);
-            from_mut(
-                first_mut(buffer, new_start + new_size),
-                new_start + old_size,
-            )
-            .fill(0);
-        }
-        append_labels(&new, examples, buffer);
-        let sections = new.sections_mut(buffer);
-        stored::append(
-            &new,
-            Scaler::new(&new, sections.scaling),
-            &examples.features,
-            cast(scaled),
-            sections.rows,
+    if info.rule == Rule::SetSize {
+        fill(
+            from_mut(sections.tags, start),
+            rows(examples.truth, info.labels).map(size),
         );
-        Ok(Self::trusted(new, new.seal(buffer)))
-    }
-}
-
-fn grown(old: &Info, examples: &Examples) -> Result<Info, ErrorKind> {
-    require(old.is_smlc(), NotIncremental)?;
-    require(examples.features.columns() == old.features, FeaturesDiffer)?;
-    require(examples.labels == old.labels, ShapeMismatch)?;
-    let new = Info {
-        rows: old.rows.saturating_add(examples.features.rows()),
-        entries: old
-            .entries
-            .map(|entries| entries.saturating_add(stored::count_entries(&examples.features))),
-        ..*old
-    };
-    require(new.counts_fit(), SizeOverflow)?;
-    addressable(new.size())?;
-    Ok(new)
-}
-
-/// Moves the first `count` bytes `distance` further on.
-#[inline]
-fn move_up(bytes: &mut [u8], count: usize, distance: usize) {
-    if count <= bytes.len() && distance <= bytes.len() - count {
-        bytes.copy_within(..count, distance);
     }
 }

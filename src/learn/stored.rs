@@ -4,7 +4,7 @@
 //! last minus half their squared lengths. Sparse rows lie one after another, as a [`Record`] each.
 
 use super::data::Row;
-use super::format::{Word, integer};
+use super::format::{RECORD_HEAD, Word, integer};
 use super::memory::{
     at, fill, first, first_mut, from_mut, grid, round_up, row_mut, rows_mut, set, take,
 };
@@ -13,19 +13,7 @@ use super::vector::{apply, larger, squared_length};
 use super::{Features, Info, Kernel};
 use crate::kernel::similarity::{DOT, LANES, MANHATTAN, Product};
 use crate::kernel::vectorized;
-
-/// A sparse row's number of entries, and the fields of its [`Implied`].
-const RECORD_HEAD: usize = 5;
-
-/// The bytes that the rows take.
-pub(super) fn size(info: &Info) -> usize {
-    match info.entries {
-        None => grid::<Word>(round_up::<LANES>(info.rows), info.features + 1),
-        Some(entries) => {
-            grid::<Word>(info.rows, RECORD_HEAD).saturating_add(grid::<Word>(entries, 2))
-        }
-    }
-}
+use crate::num::sure::Sure;
 
 /// The entries that `features` take when they are stored as sparse rows.
 pub(super) fn count_entries(features: &Features) -> usize {
@@ -58,6 +46,7 @@ fn records(mut words: &[Word]) -> impl Iterator<Item = Record<'_>> {
 
 /// Whether sparse records fill their section exactly, and name only the model's features.
 pub(super) fn is_well_formed(info: &Info, words: &[Word]) -> bool {
+    // Dense rows have no structure to check.
     let Some(entries) = info.entries.filter(|_| info.stores_rows()) else {
         return true;
     };
@@ -81,7 +70,7 @@ pub(super) fn append(
 ) {
     if info.entries.is_some() {
         let added = features.rows() * RECORD_HEAD + 2 * count_entries(features);
-        let mut rest = from_mut(words, words.len().saturating_sub(added));
+        let mut rest = from_mut(words, words.len().checked_sub(added).sure());
         for row in features.iter() {
             let (count, implied) = (
                 row.nonzeros().count(),

@@ -10,6 +10,7 @@ use crate::config::error::require;
 use crate::config::settings::{SETTINGS_WORDS, Settings};
 use crate::input::units::Units;
 use crate::metrics::totals::split_mut;
+use crate::num::sure::Sure;
 
 /// The first word of a workspace whose sort has finished.
 pub(super) const TAG: u64 = u64::from_le_bytes(*b"lmsorted");
@@ -140,7 +141,7 @@ pub(super) fn open(memory: &mut [u64]) -> Result<Parts<'_>, ErrorKind> {
     let [head, overall, spans, sums, areas, weights, entries] = split_mut(parts, lengths);
     let [rows, has_micro, weight @ ..] = overall.first_chunk_mut::<5>().ok_or(MemoryTooSmall)?;
     Ok(Parts {
-        settings: Settings::of(head.get(1..).unwrap_or_default()),
+        settings: Settings::of(head.get(1..).sure()),
         score_type: shape.score_type,
         rows,
         weight,

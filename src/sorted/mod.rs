@@ -17,6 +17,7 @@ use crate::metrics::average::Average;
 use crate::metrics::catalog::Source;
 use crate::metrics::curves::trace::{self, ANY_WEIGHT, Areas, Cells, Order};
 use crate::metrics::totals::{Reading, accurate_weight};
+use crate::num::sure::Sure;
 use crate::{Batch, CurvePoint, Evaluator, Goal, Metric, Options, Result, Score};
 pub use choose::ChosenThreshold;
 use layout::{Parts, Shape, StoredAreas};
@@ -81,7 +82,8 @@ fn plan<'a, S: Score>(
     )?;
     require(batch.rows <= entry::MAX_ROWS, ErrorKind::TooManyRowsToSort)?;
     let scores = match batch.scores.map(|scores| scores.0) {
-        // The offsets may pick a few rows out of a long list.
+        // The offsets may pick a few rows out of a long list. A faulty row ends the count, and is
+        // reported when the rows are dealt out.
         Some(ScoreLayout::Sparse(lists, _)) => (0..batch.rows)
             .map_while(|row| lists.row(row, lists.labels).ok())
             .map(<[u32]>::len)
@@ -136,10 +138,7 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
             2 => sort_labels::<2>(parts),
             _ => sort_labels::<3>(parts),
         }
-        workspace
-            .iter_mut()
-            .take(1)
-            .for_each(|tag| *tag = layout::TAG);
+        workspace.first_mut().map(|tag| *tag = layout::TAG).sure();
         Ok(Self { memory })
     }
 
@@ -203,7 +202,9 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
             }
         };
         Ok(Reading::Other {
-            value: areas.and_then(|areas| recall(areas).value(area, convention)),
+            value: areas
+                .map(|areas| recall(areas).value(area, convention))
+                .sure(),
             counted: *parts.rows,
         })
     }
@@ -217,8 +218,8 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
             self.open(None)?
                 .areas
                 .last_mut()
-                .into_iter()
-                .for_each(|slot| *slot = areas);
+                .map(|slot| *slot = areas)
+                .sure();
         }
         Ok(())
     }
@@ -297,13 +298,8 @@ fn sort_labels<const N: usize>(parts: Parts) {
     }
     let scratch: &mut [u32] = bytemuck::cast_slice_mut(parts.scratch);
     for ((&[start, end], sums), areas) in parts.spans.iter().zip(&*parts.sums).zip(parts.areas) {
-        let entries = parts
-            .entries
-            .get_mut(start as usize..end as usize)
-            .unwrap_or_default();
-        let (spare, counters) = scratch
-            .split_at_mut_checked(entries.len())
-            .unwrap_or_default();
+        let entries = parts.entries.get_mut(start as usize..end as usize).sure();
+        let (spare, counters) = scratch.split_at_mut_checked(entries.len()).sure();
         radix::sort::<N>(entries.as_chunks_mut().0, spare.as_chunks_mut().0, counters);
         *areas = store(match &*parts.weights {
             [] => measure::<N, 1>(steps::cells(parts.weight, sums), entries, &[]),

@@ -1,6 +1,7 @@
 //! Sorts entries by rank, a digit at a time.
 
 use crate::kernel;
+use crate::num::sure::Sure;
 
 /// Up to this many entries, insertion costs less than clearing counters.
 const FEW: usize = 32;
@@ -23,7 +24,7 @@ pub(super) fn sort<const N: usize>(
     spare: &mut [[u32; N]],
     counters: &mut [u32],
 ) {
-    sort_by_word::<N, 0>(entries, spare, counters);
+    sort_by_word::<N, 0>(entries, spare, counters).sure();
     if N > 2 {
         // The upper half of an `f64` decides nearly every pair, so the lower half seldom costs a pass.
         let mut rest = entries;
@@ -32,22 +33,24 @@ pub(super) fn sort<const N: usize>(
                 .iter()
                 .take_while(|entry| entry.first().copied() == upper);
             let length = tied.count();
-            let run = rest.split_off_mut(..length).unwrap_or_default();
+            let run = rest.split_off_mut(..length).sure();
             if run.len() > 1 {
-                sort_by_word::<N, 1>(run, spare, counters);
+                sort_by_word::<N, 1>(run, spare, counters).sure();
             }
         }
     }
 }
 
+/// `None` if `spare` or `counters` is too short.
 fn sort_by_word<const N: usize, const WORD: usize>(
     entries: &mut [[u32; N]],
     spare: &mut [[u32; N]],
     counters: &mut [u32],
-) {
-    let word = |entry: &[u32; N]| entry.get(WORD).copied().unwrap_or(0);
+) -> Option<()> {
+    let word = |entry: &[u32; N]| entry.get(WORD).copied().sure();
     if entries.len() <= FEW {
-        return insertion_sort(entries, word);
+        insertion_sort(entries, word);
+        return Some(());
     }
     let (least, greatest) = kernel::vectorized(
         #[inline(always)]
@@ -67,27 +70,18 @@ fn sort_by_word<const N: usize, const WORD: usize>(
         bits.div_ceil(8)
     };
     let Some(digit_bits) = (bits + passes).saturating_sub(1).checked_div(passes) else {
-        return;
+        // All words are equal.
+        return Some(());
     };
     let mask = (1 << digit_bits) - 1;
     let digit = |entry: &[u32; N], shift: u32| {
         word(entry).wrapping_sub(least).wrapping_shr(shift) as usize & mask
     };
-    let (Some(mut to), Some((mut places, rest))) = (
-        spare.get_mut(..entries.len()),
-        counters.split_at_mut_checked(mask + 1),
-    ) else {
-        return;
-    };
-    let Some(mut next_places) = rest.get_mut(..=mask) else {
-        return;
-    };
-    let count = |counts: &mut [u32], digit: usize| {
-        counts
-            .get_mut(digit)
-            .into_iter()
-            .for_each(|count| *count += 1)
-    };
+    let mut to = spare.get_mut(..entries.len())?;
+    let (mut places, rest) = counters.split_at_mut_checked(mask + 1)?;
+    let mut next_places = rest.get_mut(..=mask)?;
+    let count =
+        |counts: &mut [u32], digit: usize| counts.get_mut(digit).map(|count| *count += 1).sure();
 
     let mut from = entries;
     places.fill(0);
@@ -99,12 +93,9 @@ fn sort_by_word<const N: usize, const WORD: usize>(
         next_places.fill(0);
         let is_last = shift + digit_bits >= bits;
         for entry in from.iter() {
-            if let Some(place) = places.get_mut(digit(entry, shift))
-                && let Some(slot) = to.get_mut(*place as usize)
-            {
-                *slot = *entry;
-                *place += 1;
-            }
+            let place = places.get_mut(digit(entry, shift))?;
+            *to.get_mut(*place as usize)? = *entry;
+            *place += 1;
             if !is_last {
                 count(next_places, digit(entry, shift + digit_bits));
             }
@@ -114,11 +105,12 @@ fn sort_by_word<const N: usize, const WORD: usize>(
     if passes % 2 == 1 {
         to.iter_mut().zip(from).for_each(|(to, from)| *to = *from);
     }
+    Some(())
 }
 
 fn insertion_sort<T: Copy>(items: &mut [T], key: impl Fn(&T) -> u32) {
     for end in 2..=items.len() {
-        let mut sorted = items.get_mut(..end).unwrap_or_default();
+        let mut sorted = items.get_mut(..end).sure();
         while let [.., before, last] = sorted
             && key(before) > key(last)
         {

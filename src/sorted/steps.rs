@@ -4,6 +4,7 @@ use super::entry::Entry;
 use super::layout::{Cursor, Parts, Sum};
 use crate::metrics::curves::trace::{Cells, Step};
 use crate::num::heap::{heapify, sift_down};
+use crate::num::sure::Sure;
 
 /// Takes the entries that tie with the first off the front. Without `weights`, each weighs 1.
 #[inline(always)]
@@ -15,14 +16,17 @@ pub(super) fn take_step<const W: usize>(
     let mut entry = Entry::read(entries, width)?;
     let (place, mut cells) = (entry.key, Cells::NONE);
     loop {
-        let weight = weights.get(entry.row()).unwrap_or(&[1, 0]);
+        let weight = match weights {
+            [] => &[1, 0],
+            _ => weights.get(entry.row()).sure_or(&[0, 0]),
+        };
         // Masks, since no branch predictor knows the truth.
         let relevant = u64::from(entry.is_relevant()).wrapping_neg();
         cells = cells.plus(&Cells::new(
             &weight.map(|word| word & relevant),
             &weight.map(|word| word & !relevant),
         ));
-        *entries = entries.get(width..).unwrap_or_default();
+        *entries = entries.get(width..).sure();
         match Entry::read(entries, width) {
             Some(next) if next.key == place => entry = next,
             _ => return Some(Step { place, cells }),
@@ -52,7 +56,7 @@ impl<'a> Parts<'a> {
     /// All the cells of one label, or of all for `None`, and the steps of those with a score.
     pub fn curve(self, label: Option<usize>) -> (Cells, Merge<'a>) {
         let labels = label.map_or(0..self.spans.len(), |label| label..label + 1);
-        let sums = self.sums.get(labels.clone()).unwrap_or_default();
+        let sums = self.sums.get(labels.clone()).sure();
         let all = sums
             .iter()
             .fold(Cells::NONE, |all, sums| all.plus(&cells(self.weight, sums)));
@@ -61,10 +65,11 @@ impl<'a> Parts<'a> {
         let cursors = self
             .spans
             .get(labels)
-            .unwrap_or_default()
+            .sure()
             .iter()
             .filter_map(|&[start, end]| {
-                let first = Entry::read(entries.get(start as usize..end as usize)?, width)?;
+                // A label without entries has no cursor.
+                let first = Entry::read(entries.get(start as usize..end as usize).sure(), width)?;
                 Some([first.key, start as i64, end as i64])
             });
         let room: &mut [Cursor] = bytemuck::cast_slice_mut(self.scratch).as_chunks_mut().0;
@@ -73,7 +78,7 @@ impl<'a> Parts<'a> {
             .zip(cursors)
             .map(|(slot, cursor)| *slot = cursor)
             .count();
-        let heap = room.get_mut(..length).unwrap_or_default();
+        let heap = room.get_mut(..length).sure();
         heapify(heap, &next_key);
         (
             all,
@@ -96,13 +101,15 @@ impl Iterator for Merge<'_> {
         while let Some([key, start, end]) = self.heap.first_mut()
             && *key == place
         {
-            let mut rest = self.entries.get(*start as usize..*end as usize)?;
-            cells = cells.plus(&take_step(&mut rest, self.width, self.weights)?.cells);
+            let mut rest = self.entries.get(*start as usize..*end as usize).sure();
+            let step = take_step(&mut rest, self.width, self.weights);
+            cells = cells.plus(&step.map(|step| step.cells).sure_or(Cells::NONE));
             if let Some(next) = Entry::read(rest, self.width) {
                 (*key, *start) = (next.key, *end - rest.len() as i64);
             } else if let Some(&mut last) = self.heap.split_off_last_mut()
                 && let Some(first) = self.heap.first_mut()
             {
+                // The label is done. If it was the only one, so is the heap.
                 *first = last;
             }
             sift_down(self.heap, 0, &next_key);

@@ -1,6 +1,7 @@
 //! The product without vectors, which also defines its result.
 
 use super::{Float, LANES, MANHATTAN, Product, SUBTRACT};
+use crate::num::sure::Sure;
 
 pub(super) fn compute<const OPERATION: u8, F: Float>(
     product: &Product<F>,
@@ -10,8 +11,8 @@ pub(super) fn compute<const OPERATION: u8, F: Float>(
     for row in 0..product.rows {
         // Four chains at a time fit any register file, and share each load of `left`.
         for column in (0..product.columns.div_ceil(4)).map(|group| group * 4) {
-            let sums = four_sums::<OPERATION, F>(product, row, column);
-            let cells = out.get_mut(row * out_row + column..).unwrap_or_default();
+            let sums = four_sums::<OPERATION, F>(product, row, column).sure();
+            let cells = out.get_mut(row * out_row + column..).sure();
             for (cell, sum) in cells.iter_mut().zip(sums) {
                 *cell = if OPERATION == SUBTRACT {
                     *cell - sum
@@ -27,18 +28,13 @@ fn four_sums<const OPERATION: u8, F: Float>(
     product: &Product<F>,
     row: usize,
     column: usize,
-) -> [f32; 4] {
+) -> Option<[f32; 4]> {
     let mut sums = [0.0; 4];
     let mut left_at = row * product.left_row;
     let mut right_at = column / LANES * product.right_panel + column % LANES;
     for _ in 0..product.depth {
-        let right = product
-            .right
-            .get(right_at..)
-            .and_then(<[F]>::first_chunk::<4>);
-        let (Some(&left), Some(right)) = (product.left.get(left_at), right) else {
-            break;
-        };
+        let left = *product.left.get(left_at)?;
+        let right = product.right.get(right_at..)?.first_chunk::<4>()?;
         for (sum, right) in sums.iter_mut().zip(right) {
             *sum = if OPERATION == MANHATTAN {
                 *sum + (left - right.get()).abs()
@@ -49,7 +45,7 @@ fn four_sums<const OPERATION: u8, F: Float>(
         left_at += product.left_step;
         right_at += product.right_step;
     }
-    sums
+    Some(sums)
 }
 
 #[cfg(not(cortex_m_fpu))]
