@@ -8,7 +8,11 @@
  *  - The object comes first, then inputs, then outputs. A buffer is followed by its length, in
  *    elements. NULL is fine where that length is 0.
  *  - It returns LABELMETER_OK or a LABELMETER_ERROR_*. Outputs and totals change only on success.
- *  - It does not allocate, and keeps no pointer after it returns.
+ *  - It does not allocate. What it is given need only live until it returns, except where it hands
+ *    back a pointer into that: an evaluator lies in its `memory`, a model in its `bytes`, and the
+ *    arrays of labelmeter_get_options in the evaluator. Strings live as long as the library.
+ *  - Outputs, workspaces and an evaluator's memory need not be initialised, and what a call does
+ *    not need of them stays untouched. Inputs must be, including the gaps of a stride.
  *  - Buffers must be as long as stated, and what a call writes must not overlap anything else
  *    that it is given.
  *  - Calls that take a const object may run in parallel. Any other call needs the object to itself.
@@ -531,8 +535,9 @@
 typedef struct labelmeter_evaluator labelmeter_evaluator;
 
 /**
- * A model's bytes, once labelmeter_model_open has checked them. It is valid for as long as they
- * stay where and as they are, and needs no closing.
+ * A model's bytes, once labelmeter_model_open has checked them. The handle points into them, so
+ * they must stay where and as they are until its last use; only labelmeter_model_add may change
+ * them. It needs no closing.
  */
 typedef struct labelmeter_model labelmeter_model;
 
@@ -1082,8 +1087,8 @@ labelmeter_status labelmeter_evaluator_size(size_t labels,
                                             size_t *size);
 
 /**
- * Creates an evaluator of `labels` labels, without rows, in `memory` of any alignment.
- * `options` may be NULL, for the defaults.
+ * Creates an evaluator of `labels` labels, without rows, in `memory` of any alignment, which must
+ * outlive `*evaluator`. `options` may be NULL, for the defaults.
  */
 labelmeter_status labelmeter_init(void *memory,
                                   size_t size,
@@ -1133,8 +1138,8 @@ labelmeter_status labelmeter_reset(struct labelmeter_evaluator *evaluator);
 labelmeter_status labelmeter_examples_init(struct labelmeter_examples *examples, size_t size);
 
 /**
- * Checks the model that `bytes` begin with, checksum included, and copies nothing. They may have
- * any alignment and may lie in flash.
+ * Checks the model that `bytes` begin with, checksum included, and copies nothing: they must
+ * outlive `*model`. They may have any alignment and may lie in flash.
  */
 labelmeter_status labelmeter_model_open(const void *bytes,
                                         size_t size,
@@ -1288,8 +1293,8 @@ labelmeter_status labelmeter_rows(const struct labelmeter_evaluator *evaluator, 
 labelmeter_status labelmeter_labels(const struct labelmeter_evaluator *evaluator, size_t *labels);
 
 /**
- * The options that the evaluator was created with. Their arrays lie in its memory.
- * `size` is `sizeof *options`.
+ * The options that the evaluator was created with. Their arrays lie in its memory, and last as
+ * long as it does. `size` is `sizeof *options`.
  */
 labelmeter_status labelmeter_get_options(const struct labelmeter_evaluator *evaluator,
                                          struct labelmeter_options *options,
@@ -1347,7 +1352,8 @@ labelmeter_status labelmeter_load_size(const void *snapshot, size_t snapshot_siz
 
 /**
  * Creates the evaluator that wrote `snapshot`, with its options and totals, in `memory` of any
- * alignment. A refusal leaves `memory` untouched.
+ * alignment, which must outlive `*evaluator`; `snapshot` need not. A refusal leaves `memory`
+ * untouched.
  */
 labelmeter_status labelmeter_load(void *memory,
                                   size_t size,

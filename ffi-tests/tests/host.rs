@@ -21,6 +21,11 @@ fn bad_input_is_refused_and_changes_nothing() {
 }
 
 #[test]
+fn spare_capacity_is_never_touched() {
+    passes_plain_and_sanitized(Program::new("ffi-tests/c/capacity.c"));
+}
+
+#[test]
 fn the_size_macros_suffice() {
     passes_plain_and_sanitized(Program::new("ffi-tests/c/sizes.c"));
 }

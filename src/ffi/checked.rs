@@ -2,8 +2,11 @@
 
 use core::{mem::MaybeUninit, ptr, slice};
 
+use bytemuck::Zeroable;
+
 use crate::ErrorKind::{self, Misaligned, NullPointer, SizeOverflow, StructSize, UnknownOption};
 use crate::config::error::require;
+use crate::num::sure::Sure;
 
 fn check<T>(pointer: *const T, length: usize) -> Result<(), ErrorKind> {
     require(!pointer.is_null(), NullPointer)?;
@@ -24,18 +27,32 @@ pub(super) unsafe fn input<'a, T>(pointer: *const T, length: usize) -> Result<&'
     Ok(unsafe { slice::from_raw_parts(pointer, length) })
 }
 
+/// Memory to write to, which C need not have initialised. [`zeroed`] makes it values.
+///
 /// # Safety
 /// A pointer that passes the checks leads to `length` elements that nothing else uses during `'a`.
 pub(super) unsafe fn buffer<'a, T>(
     pointer: *mut T,
     length: usize,
-) -> Result<&'a mut [T], ErrorKind> {
+) -> Result<&'a mut [MaybeUninit<T>], ErrorKind> {
     if length == 0 {
         return Ok(&mut []);
     }
     check(pointer, length)?;
     // SAFETY: not NULL, aligned and within the address space; the caller vouches for the rest.
-    Ok(unsafe { slice::from_raw_parts_mut(pointer, length) })
+    Ok(unsafe { slice::from_raw_parts_mut(pointer.cast(), length) })
+}
+
+/// The first `count` elements, set to 0. A refusal must leave C's memory alone and a call's time
+/// must not depend on spare capacity, so call it after the last check, and for no more than is used.
+#[inline(always)]
+pub(super) fn zeroed<T: Zeroable>(memory: &mut [MaybeUninit<T>], count: usize) -> &mut [T] {
+    let used = memory.get_mut(..count).sure();
+    // SAFETY: the write covers exactly `used`, and zeros are a valid `T`.
+    unsafe {
+        used.as_mut_ptr().write_bytes(0, used.len());
+        used.assume_init_mut()
+    }
 }
 
 /// A place for one result. Take it before the work starts, so that a NULL changes nothing.
@@ -55,10 +72,9 @@ pub(super) unsafe fn output<'a, T>(pointer: *mut T) -> Result<&'a mut MaybeUnini
 pub(super) unsafe fn words<'a>(
     memory: *mut core::ffi::c_void,
     size: usize,
-) -> Result<&'a mut [u64], ErrorKind> {
-    // SAFETY: the caller's promise.
-    let bytes = unsafe { buffer(memory.cast::<u8>(), size) }?;
-    Ok(bytemuck::pod_align_to_mut(bytes).1)
+) -> Result<&'a mut [MaybeUninit<u64>], ErrorKind> {
+    // SAFETY: the caller's promise; uninitialised bytes and words ask nothing of the contents.
+    Ok(unsafe { buffer(memory.cast::<u8>(), size)?.align_to_mut() }.1)
 }
 
 /// The bytes in which [`words`] finds `words` words at every alignment.

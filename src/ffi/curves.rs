@@ -47,12 +47,7 @@ unsafe fn write_points(
     count: *mut usize,
 ) -> Result<()> {
     // SAFETY: the caller's promise.
-    let (points, count) = unsafe {
-        (
-            buffer(points.cast::<MaybeUninit<labelmeter_point>>(), capacity)?,
-            output(count)?,
-        )
-    };
+    let (points, count) = unsafe { (buffer(points, capacity)?, output(count)?) };
     let mut free = points.iter_mut();
     let count = count.write(0);
     for point in curve {
@@ -121,18 +116,19 @@ pub unsafe extern "C" fn labelmeter_curve(
 enum Job<'a> {
     Measure(&'a mut MaybeUninit<usize>),
     /// In these words, found in so many bytes.
-    Sort(&'a mut [u64], usize),
+    Sort(&'a mut [MaybeUninit<u64>], usize),
 }
 
 impl BatchJob for (Job<'_>, usize, Options<'_>) {
     fn run<S: Score>(self, batch: &Batch<S>) -> Result<()> {
         let (job, labels, options) = self;
-        let needed = checked::bytes_for(SortedScores::words(labels, &options, batch)?)?;
+        let words = SortedScores::words(labels, &options, batch)?;
+        let needed = checked::bytes_for(words)?;
         match job {
             Job::Measure(size) => _ = size.write(needed),
-            Job::Sort(words, size) => {
+            Job::Sort(memory, size) => {
                 require(size >= needed, ErrorKind::MemoryTooSmall)?;
-                SortedScores::new(words, labels, &options, batch)?;
+                SortedScores::new(checked::zeroed(memory, words), labels, &options, batch)?;
             }
         }
         Ok(())
@@ -182,11 +178,21 @@ pub unsafe extern "C" fn labelmeter_sort(
     }
 }
 
+/// Opens the part of a workspace that its sort has filled.
+///
 /// # Safety
-/// As for [`checked::words`].
+/// As for [`checked::words`], and the first word is initialised. If that is a sort's tag, the
+/// workspace is as the sort left it.
 unsafe fn sorted<'a>(workspace: *mut c_void, size: usize) -> Result<SortedScores<&'a mut [u64]>> {
     // SAFETY: the caller's promise.
-    SortedScores::resume(unsafe { checked::words(workspace, size) }?)
+    let memory = unsafe { checked::words(workspace, size) }?;
+    let used = SortedScores::words_in_use(|count| {
+        // SAFETY: it asks for more than the first word only if that is the tag.
+        Some(unsafe { memory.get(..count)?.assume_init_ref() })
+    })?;
+    let used = memory.get_mut(..used).ok_or(ErrorKind::MemoryTooSmall)?;
+    // SAFETY: `labelmeter_sort` has initialised at least these words.
+    Ok(SortedScores::resume(unsafe { used.assume_init_mut() }))
 }
 
 /// The exact value of a metric of LABELMETER_FAMILY_CURVES, from the workspace of

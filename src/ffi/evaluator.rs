@@ -26,8 +26,8 @@ pub unsafe extern "C" fn labelmeter_evaluator_size(
     })
 }
 
-/// Creates an evaluator of `labels` labels, without rows, in `memory` of any alignment.
-/// `options` may be NULL, for the defaults.
+/// Creates an evaluator of `labels` labels, without rows, in `memory` of any alignment, which must
+/// outlive `*evaluator`. `options` may be NULL, for the defaults.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_init(
     memory: *mut c_void,

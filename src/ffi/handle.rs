@@ -34,7 +34,8 @@ pub(super) fn bytes_for(words: usize) -> Result<usize, ErrorKind> {
     checked::bytes_for(words + HEAD_WORDS)
 }
 
-/// Has `fill` create an evaluator of `words` words in `memory`, and tags it.
+/// Has `fill` create an evaluator of `words` words in `memory`, and tags it. `fill` must not
+/// fail, since the words are cleared for it.
 ///
 /// # Safety
 /// As for [`checked::buffer`].
@@ -49,8 +50,11 @@ pub(super) unsafe fn create(
     require(size >= bytes_for(words)?, ErrorKind::MemoryTooSmall)?;
     // SAFETY: the caller's promise.
     let all = unsafe { checked::words(memory, size) }?;
-    fill(all.get_mut(HEAD_WORDS..).unwrap_or_default())?;
-    let head = memory.with_addr(all.as_ptr().addr()).cast::<Head>();
+    let (head, state) = all
+        .split_at_mut_checked(HEAD_WORDS)
+        .ok_or(ErrorKind::MemoryTooSmall)?;
+    let head = memory.with_addr(head.as_ptr().addr()).cast::<Head>();
+    fill(checked::zeroed(state, words))?;
     let words = words as u64;
     // SAFETY: `all` is aligned, and has room for the head.
     unsafe {

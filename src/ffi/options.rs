@@ -221,6 +221,12 @@ pub unsafe extern "C" fn labelmeter_estimate_propensities(
                 super::checked::buffer(propensities, labels)?,
             )
         };
+        // Whatever is refused, is refused of the greatest count.
+        let greatest = counts
+            .iter()
+            .fold(0, |greatest, &count| count.max(greatest));
+        crate::estimate_propensities(&[greatest], rows, a, b, &mut [0.0])?;
+        let propensities = super::checked::zeroed(propensities, labels);
         crate::estimate_propensities(counts, rows, a, b, propensities)
     })
 }

@@ -128,8 +128,8 @@ pub unsafe extern "C" fn labelmeter_labels(
     unsafe { answer(evaluator, labels, |evaluator| Ok(evaluator.labels())) }
 }
 
-/// The options that the evaluator was created with. Their arrays lie in its memory.
-/// `size` is `sizeof *options`.
+/// The options that the evaluator was created with. Their arrays lie in its memory, and last as
+/// long as it does. `size` is `sizeof *options`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_get_options(
     evaluator: *const labelmeter_evaluator,

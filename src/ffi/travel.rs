@@ -2,7 +2,7 @@
 
 use core::ffi::c_void;
 
-use super::checked::{buffer, input, output};
+use super::checked::{buffer, input, output, zeroed};
 use super::handle::{self, labelmeter_evaluator};
 use super::read::answer;
 use super::status::{labelmeter_status, status};
@@ -73,7 +73,12 @@ pub unsafe extern "C" fn labelmeter_save(
     // SAFETY: the header's rules.
     unsafe {
         answer(evaluator, snapshot_size, |evaluator| {
-            Ok(evaluator.save(buffer(snapshot.cast(), capacity)?)?.len())
+            let (snapshot, size) = (
+                buffer(snapshot.cast(), capacity)?,
+                evaluator.snapshot_size(),
+            );
+            require(size <= capacity, ErrorKind::OutputTooSmall)?;
+            Ok(evaluator.save(zeroed(snapshot, size))?.len())
         })
     }
 }
@@ -94,7 +99,8 @@ pub unsafe extern "C" fn labelmeter_load_size(
 }
 
 /// Creates the evaluator that wrote `snapshot`, with its options and totals, in `memory` of any
-/// alignment. A refusal leaves `memory` untouched.
+/// alignment, which must outlive `*evaluator`; `snapshot` need not. A refusal leaves `memory`
+/// untouched.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_load(
     memory: *mut c_void,

@@ -21,9 +21,38 @@ impl<'a> Model<'a> {
     /// similarity and threshold stay as they were trained. The workspace is that of predicting one
     /// row. Predicting with the grown model needs a larger one.
     pub fn add(buffer: &'a mut [u8], examples: &Examples, workspace: &mut [u8]) -> Result<Self> {
-        let old = *Model::open(buffer)?.info();
-        let new = grown(&old, examples)?;
-        require(buffer.len() >= new.size(), OutputTooSmall)?;
+        let growth = Model::open(buffer)?.growth(examples, workspace.len(), buffer.len())?;
+        growth.apply(buffer, examples, workspace)
+    }
+
+    /// Every check of [`add`](Self::add), from the lengths of its buffers.
+    pub(crate) fn growth(
+        &self,
+        examples: &Examples,
+        workspace: usize,
+        capacity: usize,
+    ) -> Result<Growth> {
+        let (old, new) = (*self.info(), grown(self.info(), examples)?);
+        require(capacity >= new.size(), OutputTooSmall)?;
+        require(workspace >= self.workspace_size(1), MemoryTooSmall)?;
+        Ok(Growth { old, new })
+    }
+}
+
+/// A model before and after it is given examples.
+pub(crate) struct Growth {
+    pub old: Info,
+    pub new: Info,
+}
+
+impl Growth {
+    pub fn apply<'a>(
+        self,
+        buffer: &'a mut [u8],
+        examples: &Examples,
+        workspace: &mut [u8],
+    ) -> Result<Model<'a>> {
+        let Self { old, new } = self;
         let [scaled, ..] = carve(workspace, scratch_sizes(&old, 1))?;
 
         // Each section moves up by what those before it gain, so the last one goes first.
@@ -49,7 +78,7 @@ impl<'a> Model<'a> {
             cast(scaled),
             sections.rows,
         );
-        Ok(Self::trusted(new, new.seal(buffer)))
+        Ok(Model::trusted(new, new.seal(buffer)))
     }
 }
 

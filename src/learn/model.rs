@@ -63,7 +63,7 @@ impl<'a> Model<'a> {
     }
 
     /// Every check of [`predict`](Self::predict), from the lengths of its buffers. Returns the
-    /// rows that it will take at a time.
+    /// rows that it will take at a time, in their [`workspace_size`](Self::workspace_size).
     pub(crate) fn check(
         &self,
         features: &Features,

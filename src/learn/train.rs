@@ -85,13 +85,38 @@ impl Trainer {
         workspace: &mut [u8],
         buffer: &'m mut [u8],
     ) -> Result<Model<'m>> {
+        let info = self.check(examples, workspace.len(), buffer.len())?;
+        self.train_checked(info, examples, executor, workspace, buffer)
+    }
+
+    /// Every check of [`train`](Self::train), from the lengths of its buffers. Returns the model
+    /// that it will start from, which has the final size.
+    pub(crate) fn check(
+        &self,
+        examples: &Examples,
+        workspace: usize,
+        capacity: usize,
+    ) -> Result<Info> {
         require(examples.shape() == self.shape, ShapeMismatch)?;
-        require(buffer.len() >= self.model_size(), OutputTooSmall)?;
+        require(capacity >= self.model_size(), OutputTooSmall)?;
+        require(workspace >= self.workspace_size(), MemoryTooSmall)?;
+        let stored_entries = |_| stored::count_entries(&examples.features);
+        Ok(Info {
+            entries: self.info.entries.map(stored_entries),
+            ..self.info
+        })
+    }
+
+    /// [`train`](Self::train), with what [`check`](Self::check) gave.
+    pub(crate) fn train_checked<'m>(
+        &self,
+        info: Info,
+        examples: &Examples,
+        executor: &mut dyn Executor,
+        workspace: &mut [u8],
+        buffer: &'m mut [u8],
+    ) -> Result<Model<'m>> {
         let [scratch, own, spare_rows] = carve(workspace, self.workspace_parts())?;
-        let mut info = self.info;
-        info.entries = info
-            .entries
-            .map(|_| stored::count_entries(&examples.features));
         let bytes = first_mut(buffer, info.size());
         bytes.fill(0);
 

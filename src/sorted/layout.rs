@@ -16,7 +16,7 @@ use crate::num::sure::Sure;
 pub(super) const TAG: u64 = u64::from_le_bytes(*b"lmsorted");
 
 /// The tag, the settings, and the three other numbers of a [`Shape`].
-const HEAD_WORDS: usize = 1 + SETTINGS_WORDS + 3;
+pub(super) const HEAD_WORDS: usize = 1 + SETTINGS_WORDS + 3;
 
 /// A sum of row weights.
 pub(super) type Sum = [u64; 3];
@@ -118,7 +118,7 @@ impl Shape {
         open(memory)
     }
 
-    fn of(memory: &[u64]) -> Option<Self> {
+    pub fn of(memory: &[u64]) -> Option<Self> {
         let &[_, ref settings @ .., score_type, rows, scores] =
             memory.first_chunk::<HEAD_WORDS>()?;
         Settings(settings).check().ok()?;

@@ -109,6 +109,15 @@ impl SortedScores<&mut [u64]> {
     pub fn words<S: Score>(labels: usize, options: &Options, batch: &Batch<S>) -> Result<usize> {
         Ok(plan(labels, &applicable(options), batch)?.1)
     }
+
+    /// The words that reading needs, of memory that [`SortedScores::new`] has prepared. `first`
+    /// gives so many of its first words, and is asked for one only unless that shows a sort.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn words_in_use<'a>(first: impl Fn(usize) -> Option<&'a [u64]>) -> Result<usize> {
+        require(first(1) == Some(&[layout::TAG]), ErrorKind::NotInitialized)?;
+        let shape = first(layout::HEAD_WORDS).and_then(Shape::of);
+        Ok(shape.ok_or(ErrorKind::NotInitialized)?.words(0)?)
+    }
 }
 
 impl<M: AsMut<[u64]>> SortedScores<M> {
@@ -144,12 +153,8 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
 
     /// Opens memory that [`SortedScores::new`] has prepared.
     #[cfg(feature = "ffi")]
-    pub(crate) fn resume(mut memory: M) -> Result<Self> {
-        require(
-            memory.as_mut().first() == Some(&layout::TAG),
-            ErrorKind::NotInitialized,
-        )?;
-        Ok(Self { memory })
+    pub(crate) fn resume(memory: M) -> Self {
+        Self { memory }
     }
 
     /// The parts, if there is such a label.

@@ -1,16 +1,20 @@
 //! Opening a model, predicting with it and adding to it.
 
 use core::ffi::c_void;
+use core::mem::MaybeUninit;
 
 use super::examples::labelmeter_examples;
+use crate::ErrorKind::Truncated;
 use crate::Result;
 use crate::config::ids::ModelProperty;
-use crate::ffi::checked::{Growable, buffer, input, known, output};
+use crate::ffi::checked::{Growable, buffer, input, known, output, zeroed};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
 use crate::learn::{HEADER_SIZE, Info, Model};
+use crate::num::sure::Sure;
 
-/// A model's bytes, once labelmeter_model_open has checked them. It is valid for as long as they
-/// stay where and as they are, and needs no closing.
+/// A model's bytes, once labelmeter_model_open has checked them. The handle points into them, so
+/// they must stay where and as they are until its last use; only labelmeter_model_add may change
+/// them. It needs no closing.
 pub struct labelmeter_model {
     _opaque: (),
 }
@@ -27,8 +31,22 @@ unsafe fn opened<'a>(model: *const labelmeter_model) -> Result<Model<'a>> {
     }
 }
 
-/// Checks the model that `bytes` begin with, checksum included, and copies nothing. They may have
-/// any alignment and may lie in flash.
+/// [`Model::open`], without a look at what follows the model.
+///
+/// # Safety
+/// A header's bytes are initialised, and so are as many as it describes, as far as there are any.
+unsafe fn open(bytes: &[MaybeUninit<u8>]) -> Result<Model<'_>> {
+    // Fewer bytes than a header's still tell a wrong format from a truncated model.
+    let header = bytes.get(..HEADER_SIZE).unwrap_or(bytes);
+    // SAFETY: the caller's promise.
+    unsafe {
+        let size = Info::read(header.assume_init_ref())?.size();
+        Model::open(bytes.get(..size).ok_or(Truncated)?.assume_init_ref())
+    }
+}
+
+/// Checks the model that `bytes` begin with, checksum included, and copies nothing: they must
+/// outlive `*model`. They may have any alignment and may lie in flash.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_model_open(
     bytes: *const c_void,
@@ -37,8 +55,12 @@ pub unsafe extern "C" fn labelmeter_model_open(
 ) -> labelmeter_status {
     status(|| {
         // SAFETY: the header's rules.
-        let (bytes, model) = unsafe { (input(bytes.cast(), size)?, output(model)?) };
-        model.write(Model::open(bytes)?.as_bytes().as_ptr().cast());
+        unsafe {
+            let (all, model) = (input(bytes.cast(), size)?, output(model)?);
+            open(all)?;
+            // C's own pointer, since one from the slice could not follow the model as it grows.
+            model.write(bytes.cast());
+        }
         Ok(())
     })
 }
@@ -118,11 +140,17 @@ pub unsafe extern "C" fn labelmeter_predict(
     // SAFETY: the header's rules.
     unsafe {
         status_with_fault(fault, || {
-            opened(model)?.predict(
-                &labelmeter_examples::read(examples)?.features()?,
-                buffer(workspace.cast(), workspace_size)?,
-                buffer(scores, score_count)?,
-                buffer(predictions, prediction_count)?,
+            let model = opened(model)?;
+            let features = labelmeter_examples::read(examples)?.features()?;
+            let workspace = buffer(workspace.cast(), workspace_size)?;
+            let scores = buffer(scores, score_count)?;
+            let predictions = buffer(predictions, prediction_count)?;
+            let block = model.check(&features, workspace_size, [score_count, prediction_count])?;
+            model.predict(
+                &features,
+                zeroed(workspace, model.workspace_size(block)),
+                zeroed(scores, score_count),
+                zeroed(predictions, prediction_count),
             )
         })
     }
@@ -164,7 +192,15 @@ pub unsafe extern "C" fn labelmeter_model_add(
         status_with_fault(fault, || {
             let (bytes, model_size) = (buffer(bytes.cast(), capacity)?, output(model_size)?);
             let examples = labelmeter_examples::read(examples)?.labelled()?;
-            let model = Model::add(bytes, &examples, buffer(workspace.cast(), workspace_size)?)?;
+            let workspace = buffer(workspace.cast(), workspace_size)?;
+            let model = open(bytes)?;
+            let growth = model.growth(&examples, workspace_size, capacity)?;
+            let workspace = zeroed(workspace, model.workspace_size(1));
+            let (old_size, new_size) = (growth.old.size(), growth.new.size());
+            let bytes = bytes.get_mut(..new_size).sure();
+            zeroed(bytes.get_mut(old_size..).sure(), new_size - old_size);
+            // The old model and those zeros are all of `bytes`.
+            let model = growth.apply(bytes.assume_init_mut(), &examples, workspace)?;
             model_size.write(model.as_bytes().len());
             Ok(())
         })

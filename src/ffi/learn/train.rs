@@ -4,7 +4,7 @@ use core::{ffi::c_void, ops::ControlFlow, ptr};
 
 use super::examples::labelmeter_examples;
 use crate::Result;
-use crate::ffi::checked::{Growable, buffer, known, output};
+use crate::ffi::checked::{Growable, buffer, known, output, zeroed};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
 use crate::learn::{Executor, Job, Kernel, Learner, Options, Rule, Scaling, Trainer};
 
@@ -217,12 +217,11 @@ pub unsafe extern "C" fn labelmeter_train(
                 buffer(bytes.cast(), capacity)?,
             );
             let model_size = output(model_size)?;
-            model_size.write(
-                trainer
-                    .train(&examples, &mut options, workspace, bytes)?
-                    .as_bytes()
-                    .len(),
-            );
+            let info = trainer.check(&examples, workspace_size, capacity)?;
+            let workspace = zeroed(workspace, trainer.workspace_size());
+            let bytes = zeroed(bytes, info.size());
+            let model = trainer.train_checked(info, &examples, &mut options, workspace, bytes)?;
+            model_size.write(model.as_bytes().len());
             Ok(())
         })
     }
