@@ -83,6 +83,14 @@ fn the_m0_refuses_bad_input() {
     Program::new("ffi-tests/c/bad_input.c").link(&library).run();
 }
 
+#[test]
+fn the_first_releases_struct_sizes_are_accepted_at_both_widths() {
+    let program = Program::new("ffi-tests/c/first_sizes.c");
+    for platform in [Host, CortexM0, Rv32] {
+        program.link(&Library::sealed(platform, Full)).run();
+    }
+}
+
 fn snapshot(printed: &str) -> &str {
     let mut lines = printed.lines();
     let hex = lines.find_map(|line| line.strip_prefix("default/i8 snapshot "));

@@ -1,9 +1,10 @@
 //! The description of a batch, between C and Rust.
 
 use core::ffi::c_void;
+use core::mem::offset_of;
 use core::ptr;
 
-use super::checked::{Growable, input, known};
+use super::checked::{Growable, input, known, pinned};
 use super::status::{labelmeter_status, status};
 use crate::config::error::require;
 use crate::{Batch, ErrorKind, LabelSets, Result, Score, ScoreType, Scores};
@@ -70,6 +71,7 @@ const NO_MATRIX: labelmeter_matrix = labelmeter_matrix {
 
 // SAFETY: a C struct of integers and raw pointers that begins with its size.
 unsafe impl Growable for labelmeter_batch {
+    const FIRST_SIZE: usize = pinned(offset_of!(Self, weights) + size_of::<usize>(), 96, 168);
     const DEFAULT: Self = Self {
         size: 0,
         rows: 0,

@@ -90,14 +90,22 @@ pub(super) fn known<T>(choice: Option<T>) -> Result<T, ErrorKind> {
     choice.ok_or(UnknownOption)
 }
 
+/// `end`, where a struct's first fields end. The build fails unless that is where they ended in
+/// their first release, with pointers of 32 and of 64 bits.
+pub(super) const fn pinned(end: usize, with_32_bits: usize, with_64_bits: usize) -> usize {
+    assert!(usize::BITS != 32 || end == with_32_bits);
+    assert!(usize::BITS != 64 || end == with_64_bits);
+    end
+}
+
 /// A C struct that begins with its size and may grow at its end.
 ///
 /// # Safety
 /// The type is `repr(C)`, its first field is a `usize`, and any bits are a valid value.
 pub(super) unsafe trait Growable: Copy {
     const DEFAULT: Self;
-    /// Its size in the first release: the least that a caller can have.
-    const FIRST_SIZE: usize = size_of::<Self>();
+    /// Its size in the release that brought it: the least that a caller can have. See [`pinned`].
+    const FIRST_SIZE: usize;
 
     /// Writes `self` as a caller whose struct has `size` bytes knows it.
     ///
@@ -140,5 +148,35 @@ pub(super) unsafe trait Growable: Copy {
             ptr::copy_nonoverlapping(pointer.cast::<u8>(), ptr::from_mut(&mut value).cast(), size)
         };
         Ok(value)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Growable, StructSize};
+
+    /// It has gained its last field since its first release.
+    #[repr(C)]
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    struct Grown([usize; 3]);
+
+    const OLD: usize = 2 * size_of::<usize>();
+
+    // SAFETY: it is `usize`s only.
+    unsafe impl Growable for Grown {
+        const FIRST_SIZE: usize = OLD;
+        const DEFAULT: Self = Self([size_of::<Self>(), 1, 2]);
+    }
+
+    #[test]
+    fn an_old_caller_gets_only_its_fields_and_the_defaults_of_the_rest() {
+        let mut callers = Grown([7; 3]);
+        // SAFETY: the struct is whole, and no size here is greater than its own.
+        unsafe {
+            assert_eq!(Grown::DEFAULT.write(&mut callers, OLD), Ok(()));
+            assert_eq!(callers, Grown([OLD, 1, 7]));
+            assert_eq!(Grown::read(&Grown([OLD, 5, 7])), Ok(Grown([OLD, 5, 2])));
+            assert_eq!(Grown::read(&Grown([OLD - 1, 5, 7])), Err(StructSize));
+        }
     }
 }

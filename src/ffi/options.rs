@@ -1,8 +1,9 @@
 //! An evaluator's options, between C and Rust.
 
+use core::mem::offset_of;
 use core::ptr;
 
-use super::checked::{Growable, input, known};
+use super::checked::{Growable, input, known, pinned};
 use super::status::{labelmeter_status, status};
 use crate::config::error::require;
 use crate::config::settings::HAS_OPTIONS;
@@ -65,8 +66,16 @@ pub struct labelmeter_options {
     pub epsilon: f64,
 }
 
+/// 32-bit x86 aligns a double to 4 bytes, and so has no gap before `threshold`.
+const FIRST_SIZE_32: usize = if align_of::<f64>() == 8 { 104 } else { 100 };
+
 // SAFETY: a C struct of integers, floats and raw pointers that begins with its size.
 unsafe impl Growable for labelmeter_options {
+    const FIRST_SIZE: usize = pinned(
+        offset_of!(Self, epsilon) + size_of::<f64>(),
+        FIRST_SIZE_32,
+        128,
+    );
     const DEFAULT: Self = Self::from_safe(&Options::new());
 }
 

@@ -1,8 +1,9 @@
 //! Reading an evaluator, and listing what can be read.
 
 use core::ffi::c_char;
+use core::mem::offset_of;
 
-use super::checked::{Growable, output};
+use super::checked::{Growable, output, pinned};
 use super::handle::{self, labelmeter_evaluator};
 use super::options::labelmeter_options;
 use super::status::{labelmeter_status, status};
@@ -181,6 +182,7 @@ impl labelmeter_metric_info {
 
 // SAFETY: a C struct of integers and raw pointers that begins with its size.
 unsafe impl Growable for labelmeter_metric_info {
+    const FIRST_SIZE: usize = pinned(offset_of!(Self, argument) + size_of::<u32>(), 28, 40);
     const DEFAULT: Self = Self::of(Metric::HammingLoss);
 }
 

@@ -1,11 +1,12 @@
 //! Rows of features and labels, as C describes them.
 
+use core::mem::offset_of;
 use core::ptr;
 
 use crate::ErrorKind::{ShapeMismatch, SizeOverflow, UnknownOption};
 use crate::Result;
 use crate::config::error::require;
-use crate::ffi::checked::{Growable, input};
+use crate::ffi::checked::{Growable, input, pinned};
 use crate::ffi::status::{labelmeter_status, status};
 use crate::learn::{Examples, Features, Shape};
 
@@ -40,6 +41,7 @@ pub struct labelmeter_examples {
 
 // SAFETY: `repr(C)`, begins with its size, and holds only integers and raw pointers.
 unsafe impl Growable for labelmeter_examples {
+    const FIRST_SIZE: usize = pinned(offset_of!(Self, truth_count) + size_of::<usize>(), 44, 88);
     const DEFAULT: Self = Self {
         size: size_of::<Self>(),
         rows: 0,

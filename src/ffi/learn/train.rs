@@ -1,10 +1,11 @@
 //! Training, with the caller's threads and progress callback.
 
+use core::mem::offset_of;
 use core::{ffi::c_void, ops::ControlFlow, ptr};
 
 use super::examples::labelmeter_examples;
 use crate::Result;
-use crate::ffi::checked::{Growable, buffer, known, output, zeroed};
+use crate::ffi::checked::{Growable, buffer, known, output, pinned, zeroed};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
 use crate::learn::{Executor, Job, Kernel, Learner, Options, Rule, Scaling, Trainer};
 
@@ -69,6 +70,7 @@ pub struct labelmeter_train_options {
 
 // SAFETY: `repr(C)`, begins with its size, and holds only numbers and pointers that may be NULL.
 unsafe impl Growable for labelmeter_train_options {
+    const FIRST_SIZE: usize = pinned(offset_of!(Self, progress) + size_of::<usize>(), 76, 104);
     const DEFAULT: Self = {
         let options = Options::new(Learner::Smlc);
         Self {
