@@ -33,7 +33,7 @@ def build_library(workspace: Path) -> Path:
 def library_manifest(workspace: Path) -> str:
     """The workspace's manifest, less what an sdist leaves out."""
     manifest: Any = tomlkit.parse((workspace / "Cargo.toml").read_text(encoding="utf-8"))
-    del manifest["dev-dependencies"]
+    del manifest["dev-dependencies"], manifest["profile"]["dev"]
     manifest["workspace"]["members"] = manifest["workspace"]["default-members"] = ["capi"]
     return tomlkit.dumps(manifest)
 
