@@ -5,6 +5,12 @@
 #[path = "../../src/kernel/similarity/mod.rs"]
 mod similarity;
 
+// It looks for this at `crate::num::sure`.
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/num/sure.rs"]
+pub mod sure;
+use crate as num;
+
 use std::{env, error::Error, fs, hint::black_box, io, time::Instant};
 
 use labelmeter::learn::{Examples, Features, Kernel, Learner, Options, Scaling, Serial, Trainer};
