@@ -6,16 +6,20 @@ file(STRINGS Cargo.toml version REGEX "^version = \"" LIMIT_COUNT 1)
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(labelmeter VERSION ${version} LANGUAGES C DESCRIPTION "Multi-label metrics without a heap")
 
-option(LABELMETER_MINIMAL "Build only the five metrics under the default convention" OFF)
+set(LABELMETER_PROFILE "" CACHE STRING "What to build: minimal, monitor or full, the default")
+option(LABELMETER_MINIMAL "The same as LABELMETER_PROFILE=minimal" OFF)
 option(LABELMETER_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
-set(LABELMETER_FEATURES "" CACHE STRING "Cargo features to add to the minimal build")
+set(LABELMETER_FEATURES "" CACHE STRING "Cargo features to add to the profile")
 set(LABELMETER_RUST_TARGET "" CACHE STRING "Rust target triple; empty infers it from the C compiler")
 set(LABELMETER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 
 include(GNUInstallDirs)
+include(capi/cmake/features.cmake)
 include(capi/cmake/rust.cmake)
 
 labelmeter_find_rust()
+labelmeter_choose_features(features)
+labelmeter_feature_macros("${features}" feature_macros)
 labelmeter_choose_rust_target(rust_target)
 labelmeter_needs_core_built(${rust_target} build_core)
 
@@ -49,6 +53,7 @@ add_library(labelmeter INTERFACE)
 add_library(labelmeter::labelmeter ALIAS labelmeter)
 add_dependencies(labelmeter labelmeter_cargo)
 target_include_directories(labelmeter INTERFACE ${include_folders})
+target_compile_definitions(labelmeter INTERFACE ${feature_macros})
 target_link_libraries(labelmeter INTERFACE
     "$<BUILD_INTERFACE:${archive}>" "$<INSTALL_INTERFACE:${installed_archive}>")
 set(libraries labelmeter)
@@ -59,6 +64,7 @@ if(seal AND has_shared_libraries AND NOT rust_target MATCHES "-none")
     add_library(labelmeter::shared ALIAS labelmeter_shared)
     add_dependencies(labelmeter_shared labelmeter_cargo)
     target_include_directories(labelmeter_shared INTERFACE ${include_folders})
+    target_compile_definitions(labelmeter_shared INTERFACE ${feature_macros})
     set_target_properties(labelmeter_shared PROPERTIES
         LINKER_LANGUAGE C OUTPUT_NAME labelmeter EXPORT_NAME shared
         VERSION ${PROJECT_VERSION} SOVERSION 0) # No release breaks the ABI.

@@ -13,5 +13,6 @@ install(FILES "${PROJECT_BINARY_DIR}/labelmeterConfigVersion.cmake" DESTINATION 
 
 file(RELATIVE_PATH libdir_to_includedir
     "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+list(JOIN feature_macros " -D" feature_flags)
 configure_file(capi/labelmeter.pc.in labelmeter.pc @ONLY)
 install(FILES "${PROJECT_BINARY_DIR}/labelmeter.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")

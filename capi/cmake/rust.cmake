@@ -11,12 +11,12 @@ function(labelmeter_find_rust)
 endfunction()
 
 # Runs where Cargo will, so that rustup picks the same toolchain for both.
-function(labelmeter_ask_rustc result)
-    execute_process(COMMAND "${LABELMETER_RUSTC}" ${ARGN}
+function(labelmeter_ask result program)
+    execute_process(COMMAND "${program}" ${ARGN}
         WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}" RESULT_VARIABLE failed
         OUTPUT_VARIABLE answer ERROR_VARIABLE complaint OUTPUT_STRIP_TRAILING_WHITESPACE)
     if(failed)
-        message(FATAL_ERROR "labelmeter: ${LABELMETER_RUSTC} failed:\n${complaint}")
+        message(FATAL_ERROR "labelmeter: ${program} failed:\n${complaint}")
     endif()
     set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
@@ -85,7 +85,7 @@ function(labelmeter_choose_rust_target result)
         labelmeter_target_of("${macros}" target)
     endif()
     if(NOT target AND NOT CMAKE_CROSSCOMPILING)
-        labelmeter_ask_rustc(target --print host-tuple)
+        labelmeter_ask(target "${LABELMETER_RUSTC}" --print host-tuple)
     endif()
     if(NOT target)
         message(FATAL_ERROR
@@ -99,8 +99,8 @@ endfunction()
 
 # Whether Rust's `core` has to be built from source, for want of an installed one.
 function(labelmeter_needs_core_built target result)
-    labelmeter_ask_rustc(libraries --print target-libdir --target ${target})
-    labelmeter_ask_rustc(sysroot --print sysroot)
+    labelmeter_ask(libraries "${LABELMETER_RUSTC}" --print target-libdir --target ${target})
+    labelmeter_ask(sysroot "${LABELMETER_RUSTC}" --print sysroot)
     file(GLOB core "${libraries}/libcore-*.rlib")
     if(core)
         set(${result} OFF PARENT_SCOPE)

@@ -14,8 +14,20 @@ use crate::{Platform, root, run, scratch};
 pub enum Features {
     Full,
     Minimal,
+    Monitor,
     /// The minimal build and this feature.
     Only(&'static str),
+}
+
+impl Features {
+    /// The `LABELMETER_PROFILE` that it is, or adds to.
+    pub fn profile(self) -> &'static str {
+        match self {
+            Self::Full => "full",
+            Self::Monitor => "monitor",
+            Self::Minimal | Self::Only(_) => "minimal",
+        }
+    }
 }
 
 /// A `liblabelmeter.a`.
@@ -40,9 +52,7 @@ pub fn cmake_options(platform: Platform, features: Features) -> Vec<String> {
             options.push(define("LABELMETER_CARGO", &cargo));
         }
     }
-    if features != Features::Full {
-        options.push("-DLABELMETER_MINIMAL=ON".into());
-    }
+    options.push(format!("-DLABELMETER_PROFILE={}", features.profile()));
     if let Features::Only(feature) = features {
         options.push(format!("-DLABELMETER_FEATURES={feature}"));
     }
@@ -99,9 +109,8 @@ impl Library {
     /// What CMake builds and installs.
     pub fn sealed(platform: Platform, features: Features) -> Self {
         let suffix = match features {
-            Features::Full => "full",
-            Features::Minimal => "minimal",
-            Features::Only(feature) => feature,
+            Features::Only(feature) => &format!("only-{feature}"),
+            _ => features.profile(),
         };
         let name = format!("{}-{suffix}", platform.name());
         let folder = scratch(&format!("libraries/{name}"));

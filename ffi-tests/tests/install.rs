@@ -65,6 +65,10 @@ fn an_installed_prefix_serves_cmake_and_pkg_config_after_a_move() {
     let pkg_config = r#"
         export PKG_CONFIG_PATH=prefix/lib/pkgconfig
         pkg-config --exact-version="$VERSION" labelmeter
+        pkg-config --cflags labelmeter | grep -q -- -DLABELMETER_HAS_TOP_K
+        for user in quickstart stream; do
+            grep -q LABELMETER_HAS_TOP_K user/CMakeFiles/$user.dir/flags.make
+        done
         cc examples/quickstart.c $(pkg-config --cflags --libs labelmeter) -o shared
         cc examples/quickstart.c $(pkg-config --cflags --libs --static labelmeter) -static -o static
         LD_LIBRARY_PATH=prefix/lib ./shared && ./static"#;
@@ -190,4 +194,42 @@ fn cmake_infers_the_target_and_says_what_to_install() {
         said.contains("rustup target add armv7r-none-eabi"),
         "{said}"
     );
+}
+
+#[test]
+fn profiles_and_features_become_macros() {
+    let outside = Outside::new();
+    let configure = |options: &str| {
+        let script = r#"
+            cmake -S "$CHECKOUT" -B build -U 'LABELMETER_*' $1 >/dev/null &&
+                grep -o 'LABELMETER_[A-Z_]*' build/labelmeter.pc || true"#;
+        outside.shell(script, &[options.into()])
+    };
+    let known = "LABELMETER_BUILT_FEATURES_KNOWN\n";
+    assert_eq!(configure("-DLABELMETER_PROFILE=minimal"), known);
+    assert_eq!(configure("-DLABELMETER_MINIMAL=ON"), known);
+    assert_eq!(configure("-DLABELMETER_PROFILE=full"), configure(""));
+
+    let added = configure("-DLABELMETER_MINIMAL=ON -DLABELMETER_FEATURES=top-k;learn");
+    let monitor = configure("-DLABELMETER_PROFILE=monitor -DLABELMETER_FEATURES=learn");
+    for (macros, has, lacks) in [
+        (added, ["TOP_K", "OPTIONS", "LEARN"].as_slice(), "CURVES"),
+        (monitor, &["MONITOR", "LEARN"], "TOP_K"),
+        (configure(""), &["STANDARD_ERRORS", "OPTIONS"], "DEFAULT"),
+    ] {
+        let defines = |name: &&str| macros.contains(&format!("LABELMETER_HAS_{name}\n"));
+        assert!(has.iter().all(defines) && !defines(&lacks), "{macros}");
+    }
+
+    for (options, complaint) in [
+        ("-DLABELMETER_PROFILE=tiny", "minimal, monitor or full"),
+        ("-DLABELMETER_FEATURES=top_k", "has \"top_k\""),
+        (
+            "-DLABELMETER_PROFILE=full -DLABELMETER_MINIMAL=ON",
+            "contradicts",
+        ),
+    ] {
+        let said = configure(options);
+        assert!(said.contains(complaint) && !said.contains(known), "{said}");
+    }
 }

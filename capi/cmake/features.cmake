@@ -1,0 +1,72 @@
+# Turns the profile and its neighbouring options into Cargo features, and those into C macros.
+
+# The features of the package labelmeter-capi that the options ask for, on top of none.
+function(labelmeter_choose_features result)
+    set(profile "${LABELMETER_PROFILE}")
+    if(NOT profile MATCHES "^(minimal|monitor|full)?$")
+        message(FATAL_ERROR
+            "labelmeter: LABELMETER_PROFILE is minimal, monitor or full, not \"${profile}\".")
+    elseif(LABELMETER_MINIMAL AND profile MATCHES "monitor|full")
+        message(FATAL_ERROR
+            "labelmeter: LABELMETER_MINIMAL contradicts LABELMETER_PROFILE=${profile}. Unset one.")
+    endif()
+    string(REGEX MATCHALL "[^;, ]+" features "${LABELMETER_FEATURES}")
+    if(profile STREQUAL "monitor")
+        list(PREPEND features monitor)
+    elseif(NOT LABELMETER_MINIMAL AND NOT profile STREQUAL "minimal")
+        list(PREPEND features default)
+    endif()
+    set(${result} "${features}" PARENT_SCOPE)
+endfunction()
+
+# A package's table of features, as JSON.
+function(labelmeter_feature_table metadata package result)
+    string(JSON count LENGTH "${metadata}" packages)
+    math(EXPR last "${count} - 1")
+    foreach(index RANGE ${last})
+        string(JSON name GET "${metadata}" packages ${index} name)
+        if(name STREQUAL package)
+            string(JSON table GET "${metadata}" packages ${index} features)
+            set(${result} "${table}" PARENT_SCOPE)
+        endif()
+    endforeach()
+endfunction()
+
+# These features, and all that they turn on. Those of a dependency, `name/feature`, are not followed.
+function(labelmeter_implied_features table pending result)
+    set(found "")
+    while(NOT pending STREQUAL "")
+        list(POP_FRONT pending feature)
+        if(NOT feature IN_LIST found AND NOT feature MATCHES "[/:]")
+            string(JSON implied ERROR_VARIABLE unknown GET "${table}" "${feature}")
+            if(unknown)
+                message(FATAL_ERROR "labelmeter: LABELMETER_FEATURES has \"${feature}\", which is "
+                    "not a feature. docs/embedding.md lists them.")
+            endif()
+            string(REGEX MATCHALL "[^][\", \r\n\t]+" implied "${implied}")
+            list(APPEND pending ${implied})
+        endif()
+        list(APPEND found ${feature})
+    endwhile()
+    list(REMOVE_DUPLICATES found)
+    set(${result} "${found}" PARENT_SCOPE)
+endfunction()
+
+# The macros that tell labelmeter.h what a build with these features has.
+function(labelmeter_feature_macros features result)
+    set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS Cargo.toml capi/Cargo.toml)
+    labelmeter_ask(metadata "${LABELMETER_CARGO}" metadata --no-deps --format-version=1)
+    labelmeter_feature_table("${metadata}" labelmeter-capi table)
+    labelmeter_implied_features("${table}" "${features}" features)
+    list(FILTER features INCLUDE REGEX "^labelmeter-core/")
+    list(TRANSFORM features REPLACE "^labelmeter-core/" "")
+
+    labelmeter_feature_table("${metadata}" labelmeter table)
+    labelmeter_implied_features("${table}" "${features}" macros)
+    list(FILTER macros EXCLUDE REGEX "^default$|[/:]")
+    list(SORT macros)
+    list(TRANSFORM macros TOUPPER)
+    list(TRANSFORM macros REPLACE "-" "_")
+    list(TRANSFORM macros PREPEND LABELMETER_HAS_)
+    set(${result} LABELMETER_BUILT_FEATURES_KNOWN ${macros} PARENT_SCOPE)
+endfunction()
