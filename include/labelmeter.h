@@ -31,6 +31,13 @@
 #define LABELMETER_VERSION_MINOR 1
 #define LABELMETER_VERSION_PATCH 0
 
+/** On Windows, define LABELMETER_DLL to call the DLL without a stub. CMake's target does. */
+#if defined(_WIN32) && defined(LABELMETER_DLL)
+#define LABELMETER_API __declspec(dllimport)
+#else
+#define LABELMETER_API
+#endif
+
 /** The call succeeded. */
 #define LABELMETER_OK 0
 
@@ -936,7 +943,7 @@ extern "C" {
 /**
  * Makes `batch` one without rows or matrices. `size` is `sizeof *batch`.
  */
-labelmeter_status labelmeter_batch_init(struct labelmeter_batch *batch, size_t size);
+LABELMETER_API labelmeter_status labelmeter_batch_init(struct labelmeter_batch *batch, size_t size);
 
 /**
  * Describes the option at `index`, which counts from 0 and never changes its meaning. Past the
@@ -946,6 +953,7 @@ labelmeter_status labelmeter_batch_init(struct labelmeter_batch *batch, size_t s
  * its elements, may be from `least` to `greatest`, or have its default. Both are NaN for ids and
  * flags.
  */
+LABELMETER_API
 labelmeter_status labelmeter_describe_option(size_t index,
                                              const char **name,
                                              double *least,
@@ -955,6 +963,7 @@ labelmeter_status labelmeter_describe_option(size_t index,
  * Finds the options that keep two evaluators from merging. Bit i of `differences` stands for the
  * option that `labelmeter_describe_option` has at index i. NULL options are the defaults.
  */
+LABELMETER_API
 labelmeter_status labelmeter_compare_options(const struct labelmeter_options *options,
                                              const struct labelmeter_options *other,
                                              uint64_t *differences);
@@ -966,6 +975,7 @@ labelmeter_status labelmeter_compare_options(const struct labelmeter_options *op
  * It is 0 if they are all from 2^-24 up and below 2^64. Otherwise it is a multiple of 48 that
  * keeps 41 bits of each, or failing that, the least exponent that holds the greatest.
  */
+LABELMETER_API
 labelmeter_status labelmeter_weight_exponent(const double *weights,
                                              size_t count,
                                              int32_t *exponent);
@@ -979,6 +989,7 @@ labelmeter_status labelmeter_weight_exponent(const double *weights,
  * least. Later weights may be 2^20 times heavier, and two streams that begin within 2^16 of each
  * other have an exponent in common.
  */
+LABELMETER_API
 labelmeter_status labelmeter_stream_weight_exponent(const double *weights,
                                                     size_t count,
                                                     size_t index,
@@ -988,6 +999,7 @@ labelmeter_status labelmeter_stream_weight_exponent(const double *weights,
  * How many bits of the least of these weights a `weight_exponent` keeps, up to all 53 of a double.
  * It returns LABELMETER_ERROR_WEIGHT_TOO_LARGE if the greatest does not fit.
  */
+LABELMETER_API
 labelmeter_status labelmeter_weight_bits(const double *weights,
                                          size_t count,
                                          int32_t exponent,
@@ -998,6 +1010,7 @@ labelmeter_status labelmeter_weight_bits(const double *weights,
  * share a bin. They enclose both `labelmeter_value_at` and the exact value, and are equal for
  * 8-bit scores and outside LABELMETER_FAMILY_CURVES. `at` is as in `labelmeter_value_at`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_bounds(const struct labelmeter_evaluator *evaluator,
                                     uint32_t metric,
                                     size_t at,
@@ -1009,6 +1022,7 @@ labelmeter_status labelmeter_bounds(const struct labelmeter_evaluator *evaluator
  * for each occupied bin, by falling threshold. Predicting nothing is not a point.
  * `count` receives the number of points, at most bins + 1, and `points` the first `capacity`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_curve(const struct labelmeter_evaluator *evaluator,
                                    size_t label,
                                    struct labelmeter_point *points,
@@ -1019,6 +1033,7 @@ labelmeter_status labelmeter_curve(const struct labelmeter_evaluator *evaluator,
  * The bytes that `labelmeter_sort` needs, at any alignment: about 8 for each score, or 12 for a
  * double. They depend on the batch's shape and score type, and not on its values.
  */
+LABELMETER_API
 labelmeter_status labelmeter_sort_size(size_t labels,
                                        const struct labelmeter_options *options,
                                        const struct labelmeter_batch *batch,
@@ -1033,6 +1048,7 @@ labelmeter_status labelmeter_sort_size(size_t labels,
  * missing_truth, weighted and weight_exponent. It ignores the batch's predictions.
  * On failure `fault`, unless NULL, says where.
  */
+LABELMETER_API
 labelmeter_status labelmeter_sort(void *workspace,
                                   size_t size,
                                   size_t labels,
@@ -1045,6 +1061,7 @@ labelmeter_status labelmeter_sort(void *workspace,
  * `labelmeter_sort`. `at` is as in `labelmeter_value_at`. `counted`, unless NULL, receives what
  * `labelmeter_counted` would give.
  */
+LABELMETER_API
 labelmeter_status labelmeter_sorted_value(void *workspace,
                                           size_t size,
                                           uint32_t metric,
@@ -1055,6 +1072,7 @@ labelmeter_status labelmeter_sorted_value(void *workspace,
 /**
  * `labelmeter_curve` from the workspace of `labelmeter_sort`: a point for each distinct score.
  */
+LABELMETER_API
 labelmeter_status labelmeter_sorted_curve(void *workspace,
                                           size_t size,
                                           size_t label,
@@ -1071,6 +1089,7 @@ labelmeter_status labelmeter_sorted_curve(void *workspace,
  * options reports it, or NaN where that is undefined. For LABELMETER_GOAL_CARDINALITY it receives
  * the predicted labels per row. Without a cell to choose by: LABELMETER_ERROR_UNDEFINED.
  */
+LABELMETER_API
 labelmeter_status labelmeter_choose_threshold(void *workspace,
                                               size_t size,
                                               uint32_t goal,
@@ -1082,6 +1101,7 @@ labelmeter_status labelmeter_choose_threshold(void *workspace,
  * The bytes that `labelmeter_init` needs, at any alignment. They never depend on the rows.
  * `options` may be NULL, for the defaults.
  */
+LABELMETER_API
 labelmeter_status labelmeter_evaluator_size(size_t labels,
                                             const struct labelmeter_options *options,
                                             size_t *size);
@@ -1090,6 +1110,7 @@ labelmeter_status labelmeter_evaluator_size(size_t labels,
  * Creates an evaluator of `labels` labels, without rows, in `memory` of any alignment, which must
  * outlive `*evaluator`. `options` may be NULL, for the defaults.
  */
+LABELMETER_API
 labelmeter_status labelmeter_init(void *memory,
                                   size_t size,
                                   size_t labels,
@@ -1100,6 +1121,7 @@ labelmeter_status labelmeter_init(void *memory,
  * Adds `rows` rows: a truth byte (0 or 1) and a score for each cell, row after row.
  * A shortcut for `labelmeter_update` that links no other score type or layout.
  */
+LABELMETER_API
 labelmeter_status labelmeter_update_f32(struct labelmeter_evaluator *evaluator,
                                         const uint8_t *truth,
                                         const float *scores,
@@ -1109,6 +1131,7 @@ labelmeter_status labelmeter_update_f32(struct labelmeter_evaluator *evaluator,
  * `labelmeter_update_f32` for quantised scores: by default with scale 1/256 and zero point -128,
  * as a TFLite sigmoid has them. The five metrics take no floating point here.
  */
+LABELMETER_API
 labelmeter_status labelmeter_update_i8(struct labelmeter_evaluator *evaluator,
                                        const uint8_t *truth,
                                        const int8_t *scores,
@@ -1118,29 +1141,34 @@ labelmeter_status labelmeter_update_i8(struct labelmeter_evaluator *evaluator,
  * Adds a batch of any score type and layout. A fault anywhere in it leaves the totals as they
  * were, and `labelmeter_last_fault` tells where it lies.
  */
+LABELMETER_API
 labelmeter_status labelmeter_update(struct labelmeter_evaluator *evaluator,
                                     const struct labelmeter_batch *batch);
 
 /**
  * The row and label at which the latest update was refused. Both are SIZE_MAX if it succeeded.
  */
+LABELMETER_API
 labelmeter_status labelmeter_last_fault(const struct labelmeter_evaluator *evaluator,
                                         struct labelmeter_fault *fault);
 
 /**
  * Forgets all rows, and keeps the options.
  */
-labelmeter_status labelmeter_reset(struct labelmeter_evaluator *evaluator);
+LABELMETER_API labelmeter_status labelmeter_reset(struct labelmeter_evaluator *evaluator);
 
 /**
  * Describes no rows. `size` is sizeof *examples.
  */
-labelmeter_status labelmeter_examples_init(struct labelmeter_examples *examples, size_t size);
+LABELMETER_API
+labelmeter_status labelmeter_examples_init(struct labelmeter_examples *examples,
+                                           size_t size);
 
 /**
  * Checks the model that `bytes` begin with, checksum included, and copies nothing: they must
  * outlive `*model`. They may have any alignment and may lie in flash.
  */
+LABELMETER_API
 labelmeter_status labelmeter_model_open(const void *bytes,
                                         size_t size,
                                         const struct labelmeter_model **model);
@@ -1148,6 +1176,7 @@ labelmeter_status labelmeter_model_open(const void *bytes,
 /**
  * Reads a LABELMETER_MODEL_* property.
  */
+LABELMETER_API
 labelmeter_status labelmeter_model_property(const struct labelmeter_model *model,
                                             uint32_t property,
                                             double *value);
@@ -1156,6 +1185,7 @@ labelmeter_status labelmeter_model_property(const struct labelmeter_model *model
  * The bytes of workspace in which labelmeter_predict takes `rows` rows at full speed. It stops
  * growing at 48 rows, and the size for one row serves for any number, more slowly.
  */
+LABELMETER_API
 labelmeter_status labelmeter_predict_workspace_size(const struct labelmeter_model *model,
                                                     size_t rows,
                                                     size_t *size);
@@ -1165,6 +1195,7 @@ labelmeter_status labelmeter_predict_workspace_size(const struct labelmeter_mode
  * takes them. Either output may have length 0. The workspace may have any alignment; threads with
  * one each can predict ranges of rows side by side. On failure `fault`, unless NULL, says where.
  */
+LABELMETER_API
 labelmeter_status labelmeter_predict(const struct labelmeter_model *model,
                                      const struct labelmeter_examples *examples,
                                      void *workspace,
@@ -1178,6 +1209,7 @@ labelmeter_status labelmeter_predict(const struct labelmeter_model *model,
 /**
  * The bytes that an SMLC model takes once labelmeter_model_add has given it `examples`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_model_size_with(const struct labelmeter_model *model,
                                              const struct labelmeter_examples *examples,
                                              size_t *size,
@@ -1188,6 +1220,7 @@ labelmeter_status labelmeter_model_size_with(const struct labelmeter_model *mode
  * and stays open if it was. Its scaling, similarity and threshold stay as they were trained. The
  * workspace is that of predicting one row. Predicting with the grown model needs a larger one.
  */
+LABELMETER_API
 labelmeter_status labelmeter_model_add(void *bytes,
                                        size_t capacity,
                                        const struct labelmeter_examples *examples,
@@ -1199,6 +1232,7 @@ labelmeter_status labelmeter_model_add(void *bytes,
 /**
  * Fills in the defaults. `size` is sizeof *options.
  */
+LABELMETER_API
 labelmeter_status labelmeter_train_options_init(struct labelmeter_train_options *options,
                                                 size_t size);
 
@@ -1207,6 +1241,7 @@ labelmeter_status labelmeter_train_options_init(struct labelmeter_train_options 
  * the pointers in `examples`, so it can be asked before there is any data. NULL options are the
  * defaults.
  */
+LABELMETER_API
 labelmeter_status labelmeter_train_sizes(const struct labelmeter_train_options *options,
                                          const struct labelmeter_examples *examples,
                                          size_t *workspace_size,
@@ -1220,6 +1255,7 @@ labelmeter_status labelmeter_train_sizes(const struct labelmeter_train_options *
  * Bad input is refused before `bytes` is touched, and `fault`, unless NULL, says where it is. After
  * LABELMETER_ERROR_CANCELLED or LABELMETER_ERROR_ILL_CONDITIONED, `bytes` holds no model.
  */
+LABELMETER_API
 labelmeter_status labelmeter_train(const struct labelmeter_train_options *options,
                                    const struct labelmeter_examples *examples,
                                    void *workspace,
@@ -1232,13 +1268,16 @@ labelmeter_status labelmeter_train(const struct labelmeter_train_options *option
 /**
  * Fills `options` with the defaults. `size` is `sizeof *options`.
  */
-labelmeter_status labelmeter_options_init(struct labelmeter_options *options, size_t size);
+LABELMETER_API
+labelmeter_status labelmeter_options_init(struct labelmeter_options *options,
+                                          size_t size);
 
 /**
  * Estimates each label's propensity from how many of `rows` training rows have it, by the model
  * of Jain, Prabhu and Varma (2016), whose usual parameters are a = 0.55 and b = 1.5.
  * `rows` is at least 3, and both arrays have `labels` elements.
  */
+LABELMETER_API
 labelmeter_status labelmeter_estimate_propensities(const uint64_t *counts,
                                                    size_t labels,
                                                    uint64_t rows,
@@ -1250,6 +1289,7 @@ labelmeter_status labelmeter_estimate_propensities(const uint64_t *counts,
  * The value of a LABELMETER_METRIC_* over the rows so far, or LABELMETER_ERROR_UNDEFINED if it
  * has nothing to average.
  */
+LABELMETER_API
 labelmeter_status labelmeter_value(const struct labelmeter_evaluator *evaluator,
                                    uint32_t metric,
                                    double *value);
@@ -1259,6 +1299,7 @@ labelmeter_status labelmeter_value(const struct labelmeter_evaluator *evaluator,
  * of the evaluator's cut-offs for LABELMETER_METRIC_*_AT_K, and 0 for a metric that takes neither
  * (as LABEL_WEIGHTED_AVERAGE_PRECISION does, despite its name).
  */
+LABELMETER_API
 labelmeter_status labelmeter_value_at(const struct labelmeter_evaluator *evaluator,
                                       uint32_t metric,
                                       size_t at,
@@ -1268,6 +1309,7 @@ labelmeter_status labelmeter_value_at(const struct labelmeter_evaluator *evaluat
  * How many rows count in a metric; for a macro or weighted average, how many labels.
  * `at` is as in `labelmeter_value_at`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_counted(const struct labelmeter_evaluator *evaluator,
                                      uint32_t metric,
                                      size_t at,
@@ -1277,6 +1319,7 @@ labelmeter_status labelmeter_counted(const struct labelmeter_evaluator *evaluato
  * The standard error of a metric that is a mean over rows, under
  * LABELMETER_FAMILY_STANDARD_ERRORS. It takes two rows. `at` is as in `labelmeter_value_at`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_standard_error(const struct labelmeter_evaluator *evaluator,
                                             uint32_t metric,
                                             size_t at,
@@ -1285,17 +1328,22 @@ labelmeter_status labelmeter_standard_error(const struct labelmeter_evaluator *e
 /**
  * The number of rows added, less any of weight 0.
  */
-labelmeter_status labelmeter_rows(const struct labelmeter_evaluator *evaluator, uint64_t *rows);
+LABELMETER_API
+labelmeter_status labelmeter_rows(const struct labelmeter_evaluator *evaluator,
+                                  uint64_t *rows);
 
 /**
  * The number of labels.
  */
-labelmeter_status labelmeter_labels(const struct labelmeter_evaluator *evaluator, size_t *labels);
+LABELMETER_API
+labelmeter_status labelmeter_labels(const struct labelmeter_evaluator *evaluator,
+                                    size_t *labels);
 
 /**
  * The options that the evaluator was created with. Their arrays lie in its memory, and last as
  * long as it does. `size` is `sizeof *options`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_get_options(const struct labelmeter_evaluator *evaluator,
                                          struct labelmeter_options *options,
                                          size_t size);
@@ -1304,6 +1352,7 @@ labelmeter_status labelmeter_get_options(const struct labelmeter_evaluator *eval
  * Lists the metrics: call it with `index` 0, 1, 2 and so on, until it returns
  * LABELMETER_ERROR_UNKNOWN_METRIC. `size` is `sizeof *info`.
  */
+LABELMETER_API
 labelmeter_status labelmeter_describe_metric(size_t index,
                                              struct labelmeter_metric_info *info,
                                              size_t size);
@@ -1311,16 +1360,17 @@ labelmeter_status labelmeter_describe_metric(size_t index,
 /**
  * A fixed sentence that explains a status. Never NULL.
  */
-const char *labelmeter_status_message(labelmeter_status status);
+LABELMETER_API const char *labelmeter_status_message(labelmeter_status status);
 
 /**
  * The linked library's version, as "major.minor.patch".
  */
-const char *labelmeter_version(void);
+LABELMETER_API const char *labelmeter_version(void);
 
 /**
  * Adds the rows of `other`, which has the same labels and options, exactly.
  */
+LABELMETER_API
 labelmeter_status labelmeter_merge(struct labelmeter_evaluator *evaluator,
                                    const struct labelmeter_evaluator *other);
 
@@ -1328,18 +1378,21 @@ labelmeter_status labelmeter_merge(struct labelmeter_evaluator *evaluator,
  * Takes out the rows of `other`, which were added before, exactly. It is refused if any total
  * would fall below 0. Totals cannot tell rows apart, so other rows than the added ones may pass.
  */
+LABELMETER_API
 labelmeter_status labelmeter_subtract(struct labelmeter_evaluator *evaluator,
                                       const struct labelmeter_evaluator *other);
 
 /**
  * The bytes that `labelmeter_save` would write now. They grow a little with the totals.
  */
+LABELMETER_API
 labelmeter_status labelmeter_snapshot_size(const struct labelmeter_evaluator *evaluator,
                                            size_t *size);
 
 /**
  * Writes the options and totals as `*snapshot_size` bytes that any machine and any later version loads.
  */
+LABELMETER_API
 labelmeter_status labelmeter_save(const struct labelmeter_evaluator *evaluator,
                                   void *snapshot,
                                   size_t capacity,
@@ -1348,13 +1401,17 @@ labelmeter_status labelmeter_save(const struct labelmeter_evaluator *evaluator,
 /**
  * The bytes that `labelmeter_load` needs for this snapshot, at any alignment.
  */
-labelmeter_status labelmeter_load_size(const void *snapshot, size_t snapshot_size, size_t *size);
+LABELMETER_API
+labelmeter_status labelmeter_load_size(const void *snapshot,
+                                       size_t snapshot_size,
+                                       size_t *size);
 
 /**
  * Creates the evaluator that wrote `snapshot`, with its options and totals, in `memory` of any
  * alignment, which must outlive `*evaluator`; `snapshot` need not. A refusal leaves `memory`
  * untouched.
  */
+LABELMETER_API
 labelmeter_status labelmeter_load(void *memory,
                                   size_t size,
                                   const void *snapshot,

@@ -57,7 +57,7 @@ def class_name(name: str) -> str:
 
 def ctype(declaration: str, typed: bool = False) -> str:
     """The type of a field, a parameter or a result."""
-    base = re.findall(r"\w+", re.sub(r"\b(const|struct)\b", "", declaration))[0]
+    base = re.findall(r"\w+", re.sub(r"\b(const|struct|LABELMETER_API)\b", "", declaration))[0]
     if "*" not in declaration:
         return (
             class_name(base)
