@@ -38,3 +38,17 @@ core::arch::global_asm!(
     "rust_eh_personality: udf #0",
     ".popsection",
 );
+
+// The same holds for Apple's systems, on either CPU.
+#[cfg(all(not(panic = "unwind"), target_vendor = "apple"))]
+core::arch::global_asm!(
+    ".balign 4",
+    ".globl _rust_eh_personality",
+    ".weak_definition _rust_eh_personality",
+    ".private_extern _rust_eh_personality",
+    "_rust_eh_personality:",
+    #[cfg(target_arch = "aarch64")]
+    "udf #0",
+    #[cfg(target_arch = "x86_64")]
+    "ud2",
+);
