@@ -13,31 +13,48 @@ set(LABELMETER_FEATURES "" CACHE STRING "Cargo features to add to the profile")
 set(LABELMETER_RUST_TARGET "" CACHE STRING "Rust target triple; empty infers it from the C compiler")
 set(LABELMETER_CARGO_TARGET_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Where Cargo builds")
 
+# A toolchain file that forces its compiler leaves this unknown, and GNUInstallDirs would warn.
+if(NOT CMAKE_SIZEOF_VOID_P AND NOT CMAKE_INSTALL_LIBDIR)
+    set(CMAKE_INSTALL_LIBDIR lib)
+endif()
 include(GNUInstallDirs)
 include(capi/cmake/features.cmake)
 include(capi/cmake/rust.cmake)
+include(capi/cmake/seal.cmake)
+include(capi/cmake/tools.cmake)
 
 labelmeter_find_rust()
 labelmeter_choose_features(features)
 labelmeter_feature_macros("${features}" feature_macros)
 labelmeter_choose_rust_target(rust_target)
 labelmeter_needs_core_built(${rust_target} build_core)
+labelmeter_object_format(${rust_target} format)
 
-set(archive_name ${CMAKE_STATIC_LIBRARY_PREFIX}labelmeter${CMAKE_STATIC_LIBRARY_SUFFIX})
+set(seal OFF)
+labelmeter_find_sealing_tools(${rust_target} ${format} ${build_core} missing)
+if(NOT missing AND NOT format STREQUAL "Wasm")
+    set(seal ON)
+elseif(format STREQUAL "ELF")
+    message(FATAL_ERROR "labelmeter finds none of these that works for ${rust_target}: ${missing}.\n"
+        "Install GNU binutils for that target, or LLVM and lld. Or use the prebuilt SDK.")
+else()
+    message(WARNING "labelmeter: the archive is not sealed, so link it after libm. On Windows and "
+        "macOS, llvm-nm and llvm-objcopy on PATH seal it, and give labelmeter::shared.")
+endif()
+
+set(archive_name liblabelmeter.a)
+if(rust_target MATCHES "-msvc$")
+    set(archive_name labelmeter.lib)
+endif()
 set(archive "${PROJECT_BINARY_DIR}/${archive_name}")
 set(sealed_object "${PROJECT_BINARY_DIR}/labelmeter.o")
-set(seal OFF)
-if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    set(seal ON)
-else()
-    message(WARNING "labelmeter: only ELF archives are sealed. Link this one after libm.")
-endif()
+set(exports "${PROJECT_BINARY_DIR}/labelmeter.def")
 
 # It runs on every build, because Cargo alone knows what is out of date.
 configure_file(capi/cmake/build.cmake.in build.cmake @ONLY)
 add_custom_target(labelmeter_cargo ALL
     COMMAND "${CMAKE_COMMAND}" -P "${PROJECT_BINARY_DIR}/build.cmake"
-    BYPRODUCTS "${archive}" "${sealed_object}"
+    BYPRODUCTS "${archive}" "${sealed_object}" "${exports}"
     COMMENT "Building labelmeter for ${rust_target}"
     USES_TERMINAL VERBATIM)
 
@@ -60,14 +77,7 @@ set(libraries labelmeter)
 
 get_property(has_shared_libraries GLOBAL PROPERTY TARGET_SUPPORTS_SHARED_LIBS)
 if(seal AND has_shared_libraries AND NOT rust_target MATCHES "-none")
-    add_library(labelmeter_shared SHARED "${sealed_object}")
-    add_library(labelmeter::shared ALIAS labelmeter_shared)
-    add_dependencies(labelmeter_shared labelmeter_cargo)
-    target_include_directories(labelmeter_shared INTERFACE ${include_folders})
-    target_compile_definitions(labelmeter_shared INTERFACE ${feature_macros})
-    set_target_properties(labelmeter_shared PROPERTIES
-        LINKER_LANGUAGE C OUTPUT_NAME labelmeter EXPORT_NAME shared
-        VERSION ${PROJECT_VERSION} SOVERSION 0) # No release breaks the ABI.
+    include(capi/cmake/shared.cmake)
     list(APPEND libraries labelmeter_shared)
 endif()
 

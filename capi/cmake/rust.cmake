@@ -1,4 +1,5 @@
 # Finds Rust, and the Rust target that matches the C toolchain.
+include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
 
 # Sets LABELMETER_CARGO and LABELMETER_RUSTC.
 function(labelmeter_find_rust)
@@ -21,75 +22,18 @@ function(labelmeter_ask result program)
     set(${result} "${answer}" PARENT_SCOPE)
 endfunction()
 
-# The macros that the C compiler predefines under the project's flags, or nothing if it won't tell.
-function(labelmeter_predefined_macros result)
-    string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
-    separate_arguments(flags NATIVE_COMMAND
-        "${CMAKE_C_COMPILER_ARG1} ${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${type}}")
-    get_directory_property(options COMPILE_OPTIONS)
-    string(GENEX_STRIP "${options}" options)
-    list(FILTER options INCLUDE REGEX "^(-m|--target=)")
-    if(CMAKE_C_COMPILER_TARGET AND CMAKE_C_COMPILER_ID MATCHES "Clang")
-        list(APPEND flags --target=${CMAKE_C_COMPILER_TARGET})
-    endif()
-    file(TOUCH "${PROJECT_BINARY_DIR}/empty.c")
-    execute_process(
-        COMMAND "${CMAKE_C_COMPILER}" ${flags} ${options} -dM -E "${PROJECT_BINARY_DIR}/empty.c"
-        OUTPUT_VARIABLE macros ERROR_QUIET)
-    set(${result} "${macros}" PARENT_SCOPE)
-endfunction()
-
-# The one Rust target that those macros describe, or nothing.
-function(labelmeter_target_of macros result)
-    set(target "")
-    if(macros MATCHES "__ARMEB__|__AARCH64EB__|__ANDROID__|__riscv_32e")
-        # These have near namesakes below that would not link.
-    elseif(macros MATCHES "__ARM_ARCH_(6M|7M|7EM|8M_BASE|8M_MAIN)__")
-        string(TOLOWER "thumbv${CMAKE_MATCH_1}-none-eabi" target)
-        string(REPLACE "_" "." target "${target}")
-        if(macros MATCHES "__ARM_PCS_VFP")
-            string(APPEND target hf)
-        endif()
-    elseif(macros MATCHES "__linux__")
-        execute_process(COMMAND "${CMAKE_C_COMPILER}" -dumpmachine OUTPUT_VARIABLE machine)
-        if(macros MATCHES "__LP64__" AND macros MATCHES "__(x86_64|aarch64)__")
-            set(target ${CMAKE_MATCH_1}-unknown-linux-gnu)
-        elseif(macros MATCHES "__i386__")
-            set(target i686-unknown-linux-gnu)
-        elseif(macros MATCHES "__ARM_ARCH_7A__" AND macros MATCHES "__ARM_PCS_VFP")
-            set(target armv7-unknown-linux-gnueabihf)
-        endif()
-        if(machine MATCHES "musl")
-            string(REPLACE "-gnu" "-musl" target "${target}")
-        endif()
-    elseif(macros MATCHES "__riscv_xlen 32")
-        set(base i)
-        foreach(extension m a c)
-            if(macros MATCHES "__riscv_${extension} ")
-                string(APPEND base ${extension})
-            endif()
-        endforeach()
-        if(macros MATCHES "__riscv_float_abi_soft" AND base MATCHES "^(i|im|imc|imac)$")
-            set(target riscv32${base}-unknown-none-elf)
-        elseif(macros MATCHES "__riscv_float_abi_single" AND base STREQUAL "imac")
-            set(target riscv32imafc-unknown-none-elf)
-        endif()
-    endif()
-    set(${result} "${target}" PARENT_SCOPE)
-endfunction()
-
 function(labelmeter_choose_rust_target result)
     set(target "${LABELMETER_RUST_TARGET}")
     if(NOT target)
-        labelmeter_predefined_macros(macros)
-        labelmeter_target_of("${macros}" target)
+        labelmeter_suitable_targets(targets)
+        list(POP_FRONT targets target)
     endif()
     if(NOT target AND NOT CMAKE_CROSSCOMPILING)
         labelmeter_ask(target "${LABELMETER_RUSTC}" --print host-tuple)
     endif()
     if(NOT target)
         message(FATAL_ERROR
-            "labelmeter cannot tell the Rust target from the C compiler and CMAKE_C_FLAGS. Pass\n"
+            "labelmeter cannot tell the Rust target from the C compiler and its flags. Pass\n"
             "  -DLABELMETER_RUST_TARGET=<triple>\n"
             "with a triple of `rustc --print target-list`, such as thumbv7em-none-eabihf.")
     endif()

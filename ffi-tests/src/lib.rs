@@ -14,12 +14,14 @@
 
 pub mod budgets;
 mod library;
+mod outside;
 mod platform;
 mod program;
 mod rows;
 mod shell;
 
 pub use library::{Features, Library, cmake_options};
+pub use outside::{Outside, QUICKSTART, VERSION, links_beside};
 pub use platform::Platform;
 pub use program::{Image, Program};
 pub use rows::{PREDICTIONS, Rows, data_folder};

@@ -77,6 +77,16 @@ impl Library {
         }
     }
 
+    /// An archive that something else has built, such as the SDK's.
+    pub fn prebuilt(platform: Platform, features: Features, archive: PathBuf) -> Self {
+        Self {
+            platform,
+            archive,
+            features,
+            name: format!("prebuilt-{}-{}", platform.name(), features.profile()),
+        }
+    }
+
     /// What `cargo build --release` leaves for the host.
     pub fn raw() -> Self {
         once("raw", || {

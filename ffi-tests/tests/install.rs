@@ -1,15 +1,13 @@
 //! Each way to get labelmeter into a project, from a folder outside the checkout. Those that can
 //! share no build with the other tests are in `packaging.rs`.
 
-mod outside;
-
 use std::fs;
 use std::process::Command;
 
 use labelmeter_ffi_tests::Features::{Full, Minimal};
-use labelmeter_ffi_tests::Platform::{self, CortexM0, Host};
+use labelmeter_ffi_tests::Platform::{self, Host};
 use labelmeter_ffi_tests::{Library, Program, cmake_options, root, run, scratch};
-use outside::{Outside, QUICKSTART, VERSION, links_beside};
+use labelmeter_ffi_tests::{Outside, QUICKSTART, VERSION, links_beside};
 
 const FIVE: &str = "\
 hamming_loss       0.2500
@@ -141,59 +139,7 @@ fn the_archive_links_beside_a_rust_library_with_std() {
             String::from("0.5").parse().unwrap()
         }' | rustc - --crate-type staticlib -o other.a"#;
     outside.shell(build, &[]);
-    links_beside(&outside.0.path().join("other.a"));
-}
-
-/// What CMake says with a compiler and these flags, and a Rust that has no library for any target.
-fn configure(platform: Platform, flags: &str, option: &str) -> String {
-    let script = r#"
-        printf '#!/bin/sh\necho /nowhere\n' > rustc && chmod +x rustc
-        ! cmake -S "$CHECKOUT" -B build -DLABELMETER_RUSTC="$PWD/rustc" \
-            -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY \
-            -DCMAKE_C_COMPILER="$1" -DCMAKE_C_FLAGS="$2" $3"#;
-    Outside::new().shell(script, &[platform.tool("gcc"), flags.into(), option.into()])
-}
-
-#[test]
-fn cmake_infers_the_target_and_says_what_to_install() {
-    let rv32 = Platform::Rv32;
-    for (platform, flags, target) in [
-        (CortexM0, "-mcpu=cortex-m3", "thumbv7m-none-eabi"),
-        (
-            CortexM0,
-            "-mcpu=cortex-m4 -mfloat-abi=softfp",
-            "thumbv7em-none-eabi",
-        ),
-        (
-            CortexM0,
-            "-mcpu=cortex-m33 -mfloat-abi=hard",
-            "thumbv8m.main-none-eabihf",
-        ),
-        (
-            rv32,
-            "-march=rv32imc -mabi=ilp32",
-            "riscv32imc-unknown-none-elf",
-        ),
-        (
-            rv32,
-            "-march=rv32imafc -mabi=ilp32f",
-            "riscv32imafc-unknown-none-elf",
-        ),
-    ] {
-        let said = configure(platform, flags, "");
-        assert!(
-            said.contains(&format!("rustup target add {target}\n")),
-            "{said}"
-        );
-    }
-
-    let said = configure(CortexM0, "", "");
-    assert!(said.contains("-DLABELMETER_RUST_TARGET=<triple>"), "{said}");
-    let said = configure(CortexM0, "", "-DLABELMETER_RUST_TARGET=armv7r-none-eabi");
-    assert!(
-        said.contains("rustup target add armv7r-none-eabi"),
-        "{said}"
-    );
+    links_beside(&outside.path().join("other.a"));
 }
 
 #[test]

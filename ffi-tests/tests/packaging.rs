@@ -1,12 +1,9 @@
 //! Installs from git and from a published crate. Each builds everything anew, so
 //! `scripts/release-check` runs them, and `scripts/test` does not.
 
-mod outside;
-
 use std::process::Command;
 
-use labelmeter_ffi_tests::{root, run, scratch};
-use outside::{Outside, QUICKSTART, links_beside};
+use labelmeter_ffi_tests::{Outside, QUICKSTART, links_beside, root, run, scratch};
 
 /// Nothing is shared with other tests here, so this is a user's first build.
 #[test]
