@@ -1081,6 +1081,18 @@ labelmeter_status labelmeter_sorted_curve(void *workspace,
                                           size_t *count);
 
 /**
+ * From the workspace of `labelmeter_sort`, the area under the ROC curve of one label, or of
+ * LABELMETER_ALL_LABELS together, up to a false positive rate above 0 and at most 1. It is
+ * standardised: chance gives 0.5. Without both classes: LABELMETER_ERROR_UNDEFINED.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_sorted_partial_roc_auc(void *workspace,
+                                                    size_t size,
+                                                    size_t label,
+                                                    double max_fpr,
+                                                    double *value);
+
+/**
  * From the workspace of `labelmeter_sort`, the threshold that serves a LABELMETER_GOAL_* best for
  * one label; or for LABELMETER_ALL_LABELS together, as in micro F1. Of equally good ones it is
  * the highest: a score in real units, or infinity to predict nothing.

@@ -107,6 +107,8 @@ def test_function_signatures():
         returns, parameters = re.search(
             rf"\n(.+)\b{function.__name__}\(([^)]*)\);", HEADER
         ).groups()
-        declared = [returns] + [p for p in parameters.split(",") if p != "void"]
+        declared = [returns.removeprefix("LABELMETER_API")] + [
+            p for p in parameters.split(",") if p != "void"
+        ]
         bound = [function.restype, *function.argtypes]
         assert list(map(bound_type, bound)) == list(map(declared_type, declared)), function.__name__

@@ -248,6 +248,25 @@ pub unsafe extern "C" fn labelmeter_sorted_curve(
     })
 }
 
+/// From the workspace of `labelmeter_sort`, the area under the ROC curve of one label, or of
+/// LABELMETER_ALL_LABELS together, up to a false positive rate above 0 and at most 1. It is
+/// standardised: chance gives 0.5. Without both classes: LABELMETER_ERROR_UNDEFINED.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_sorted_partial_roc_auc(
+    workspace: *mut c_void,
+    size: usize,
+    label: usize,
+    max_fpr: f64,
+    value: *mut f64,
+) -> labelmeter_status {
+    status(|| {
+        // SAFETY: the header's rules.
+        let (mut sorted, value) = unsafe { (sorted(workspace, size)?, output(value)?) };
+        value.write(sorted.partial_roc_auc(one_or_all(label), max_fpr)?);
+        Ok(())
+    })
+}
+
 /// From the workspace of `labelmeter_sort`, the threshold that serves a LABELMETER_GOAL_* best for
 /// one label; or for LABELMETER_ALL_LABELS together, as in micro F1. Of equally good ones it is
 /// the highest: a score in real units, or infinity to predict nothing.

@@ -4,6 +4,7 @@ mod choose;
 mod entry;
 mod fill;
 mod layout;
+mod partial;
 mod radix;
 mod steps;
 

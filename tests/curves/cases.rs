@@ -125,3 +125,34 @@ fn a_label_with_one_class_spoils_mulans_macro_auc_but_not_its_map() {
         );
     }
 }
+
+#[test]
+fn a_partial_area_is_cut_within_a_tie_and_standardised() {
+    let (truth, scores) = (
+        [1, 0, 1, 0, 0, 0, 0, 0],
+        [0.9_f32, 0.1, 0.5, 0.2, 0.5, 0.3, 0.1, 0.4],
+    );
+    let batch = Batch::new(4, LabelSets::bytes(&truth)).scores(Scores::dense(&scores));
+    let mut sorted = sort(2, &curves(), &batch);
+    // The curve runs from (0, 1/2) to (1/2, 1), so up to 1/4 it covers 5/32, and chance 1/32.
+    assert_close(
+        sorted.partial_roc_auc(Some(0), 0.25).ok(),
+        Some(11.0 / 14.0),
+        1e-15,
+        LabelRocAuc,
+    );
+    assert_eq!(sorted.partial_roc_auc(Some(0), 1.0), Ok(0.875));
+    for (label, max_fpr, kind) in [
+        (1, 0.5, ErrorKind::Undefined),
+        (0, 0.0, ErrorKind::InvalidOption),
+        (0, f64::NAN, ErrorKind::InvalidOption),
+    ] {
+        assert_eq!(
+            sorted
+                .partial_roc_auc(Some(label), max_fpr)
+                .unwrap_err()
+                .kind(),
+            kind
+        );
+    }
+}

@@ -283,6 +283,15 @@ sorted_curve = bind(
     c.c_size_t,
     c.c_void_p,
 )
+sorted_partial_roc_auc = bind(
+    "sorted_partial_roc_auc",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_size_t,
+    c.c_double,
+    c.c_void_p,
+)
 choose_threshold = bind(
     "choose_threshold",
     c.c_int32,
