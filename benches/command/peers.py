@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Times `labelmeter evaluate` beside pandas and scikit-learn, on a generated CSV pair.
+"""Times `labelmeter evaluate` beside pandas and scikit-learn, on a generated pair of files.
 
-Needs numpy, pandas and scikit-learn, and `cargo build --release` first. Linux only.
+Needs numpy, pandas, pyarrow and scikit-learn, and `cargo build --release` first. Linux only.
 """
 
 import argparse
@@ -19,7 +19,11 @@ import json, sys, time
 import numpy as np, pandas as pd
 from sklearn import metrics
 start = time.perf_counter()
-truth, scores = (pd.read_csv(path).to_numpy() for path in sys.argv[1:])
+read = pd.read_parquet if sys.argv[1].endswith("parquet") else pd.read_csv
+truth, scores = map(read, sys.argv[1:])
+if "id" in truth:
+    truth, scores = truth.set_index("id"), scores.set_index("id").loc[truth["id"]]
+truth, scores = truth.to_numpy(), scores.to_numpy()
 values = {
     "hamming_loss": metrics.hamming_loss(truth, scores >= 0.5),
     "one_error": np.mean(((scores == scores.max(1, keepdims=True)) & (truth == 0)).any(1)),
@@ -56,6 +60,20 @@ with open(sys.argv[3], "wb") as truth_file, open(sys.argv[4], "wb") as score_fil
             cells[..., 7 - place] = millionths // 10**place % 10 + ord("0")
         write(score_file, cells)
 """
+CONVERTER = """
+import random, sys
+import pandas as pd
+source, target = sys.argv[1:]
+if target.endswith("parquet"):
+    pd.read_csv(source).to_parquet(target)
+else:
+    header, *rows = open(source)
+    rows = [f"r{number},{row}" for number, row in enumerate(rows)]
+    random.Random(source).shuffle(rows)
+    with open(target, "w") as file:
+        file.writelines([f"id,{header}", *rows])
+"""
+ENDINGS = {"csv": "", "parquet": ".parquet", "shuffled": ".shuffled"}
 CELL_BYTES = len("0,0.000000,")
 
 
@@ -71,17 +89,22 @@ def run(command: list[str]) -> tuple[str, float, float]:
     return output, time.perf_counter() - start, usage.ru_maxrss / 1024
 
 
-def generate(folder: Path, megabytes: float, labels: int) -> list[str]:
+def generate(folder: Path, megabytes: float, labels: int, form: str) -> list[str]:
     rows = int(megabytes * 1e6 / CELL_BYTES / labels)
     paths = [str(folder / f"{name}-{rows}x{labels}.csv") for name in ("truth", "scores")]
     if not all(map(os.path.exists, paths)):
         run([sys.executable, "-c", GENERATOR, str(rows), str(labels), *paths])
-    return paths
+    converted = [path + ENDINGS[form] for path in paths]
+    for path, target in zip(paths, converted, strict=True):
+        if not os.path.exists(target):
+            run([sys.executable, "-c", CONVERTER, path, target])
+    return converted
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--megabytes", type=float, default=500, help="of both files")
+    parser.add_argument("--megabytes", type=float, default=500, help="of both files, as CSV")
+    parser.add_argument("--form", choices=ENDINGS, default="csv", help="shuffled: joined by id")
     parser.add_argument("--labels", type=int, default=80)
     parser.add_argument("--folder", type=Path, help="keep and reuse the files here")
     default = Path(__file__).parents[2] / "target/release/labelmeter"
@@ -95,9 +118,9 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as scratch:
         folder = arguments.folder or Path(scratch)
-        tenth = generate(folder, arguments.megabytes / 10, arguments.labels)
-        paths = generate(folder, arguments.megabytes, arguments.labels)
-        _, _, tenth_memory = evaluate(tenth)
+        tenth = generate(folder, arguments.megabytes / 10, arguments.labels, arguments.form)
+        paths = generate(folder, arguments.megabytes, arguments.labels, arguments.form)
+        _, tenth_seconds, tenth_memory = evaluate(tenth)
         results = {"the five": evaluate(paths), "--json": evaluate(paths, "--json")}
         output, _, peer_memory = run([sys.executable, "-c", PEER, *paths])
 
@@ -110,7 +133,7 @@ def main() -> None:
     for name, (_, seconds, memory) in results.items():
         ratio = peer["seconds"] / seconds
         print(f"labelmeter, {name:9} {seconds:7.2f} s {memory:6.0f} MiB {ratio:6.1f}x")
-    print(f"the five of a tenth of the rows {tenth_memory:6.0f} MiB")
+    print(f"the five of a tenth of the rows {tenth_seconds:7.2f} s {tenth_memory:6.0f} MiB")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 use std::{
     collections::BTreeSet,
     fmt::{self, Display},
+    io::{self, Write},
     sync::Mutex,
 };
 
@@ -18,6 +19,8 @@ pub enum Failure {
     Usage(String),
     /// A file cannot be read or written, or holds something unexpected.
     Data(String),
+    /// The files' rows do not pair in order. A join by id may mend that.
+    Unaligned(String),
 }
 
 impl Failure {
@@ -42,14 +45,17 @@ impl Failure {
         match self {
             Self::MissedLimit(_) => 1,
             Self::Usage(_) => 2,
-            Self::Data(_) => 3,
+            Self::Data(_) | Self::Unaligned(_) => 3,
         }
     }
 }
 
 impl Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self::MissedLimit(message) | Self::Usage(message) | Self::Data(message)) = self;
+        let (Self::MissedLimit(message)
+        | Self::Usage(message)
+        | Self::Data(message)
+        | Self::Unaligned(message)) = self;
         f.write_str(&printable(message))
     }
 }
@@ -58,6 +64,11 @@ impl From<labelmeter::Error> for Failure {
     fn from(error: labelmeter::Error) -> Self {
         Self::Data(error.to_string())
     }
+}
+
+/// Writes a line to standard error. If that is closed or full, the exit code must still tell.
+pub fn tell(line: impl Display) {
+    _ = writeln!(io::stderr(), "{line}");
 }
 
 /// Tells the user, on standard error, of a choice that was made for them.
@@ -69,7 +80,7 @@ pub fn note(message: impl Display) {
         .lock()
         .is_ok_and(|mut said| said.insert(message.clone()))
     {
-        eprintln!("note: {message}");
+        tell(format_args!("note: {message}"));
     }
 }
 

@@ -49,7 +49,8 @@ enum Command {
 impl Cli {
     pub fn run(self) -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global()
+        // The workers inherit the hold, so only this thread takes a signal.
+        output::signals::held(|| pool.build_global())
             .map_err(|error| Failure::Usage(format!("cannot start the threads: {error}")))?;
         match self.command {
             Command::Evaluate(arguments) => evaluate::run(&arguments),

@@ -9,7 +9,7 @@ use crate::{
     failure::{Failure, Result, counted},
     heap::Evaluator,
     read::{
-        names::read_names,
+        name_list::read_names,
         snapshots::{MAGIC, for_each_snapshot},
         source::Source,
     },
@@ -63,11 +63,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .chain(&arguments.labels);
     let is_updated =
         |path: &&PathBuf| arguments.report.save.as_ref() == Some(*path) && is_binary(path);
-    let inputs: Vec<_> = inputs
-        .filter(|path| !is_updated(path))
-        .map(PathBuf::as_path)
-        .collect();
-    arguments.report.check_destinations(&inputs)?;
+    let inputs: Vec<_> = inputs.filter(|path| !is_updated(path)).cloned().collect();
+    arguments.report.check_destinations(&inputs, None)?;
 
     let mut total: Option<(String, Evaluator)> = None;
     let mut count = 0;
@@ -88,7 +85,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         };
         let mut last = None;
         for_each_snapshot(
-            &Source::open(path)?,
+            &Source::open_once(path)?,
             arguments.skip_damaged,
             |place, part| {
                 if arguments.last {
@@ -103,7 +100,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let (_, evaluator) = total.expect("every file has a snapshot");
 
-    let names = arguments.labels.as_deref().map(read_names).transpose()?;
+    let names = arguments
+        .labels
+        .as_deref()
+        .map(|path| read_names(path, None))
+        .transpose()?;
     if let Some((names, path)) = names.as_ref().zip(arguments.labels.as_ref())
         && names.len() != evaluator.labels()
     {

@@ -7,7 +7,7 @@ use labelmeter::{Convention, Goal, OptionField, ScoreType, Ties, ZeroDivision};
 
 use crate::{
     choice::{integer_option, number, one_of, real_option, size},
-    read::options::{ReadOptions, TextForm},
+    read::options::{Form, ReadOptions, UnknownLabels, Unmatched},
     report::ReportOptions,
 };
 
@@ -21,14 +21,14 @@ Examples:
 
 /// Score a model's output against the truth
 ///
-/// Files may be CSV, TSV, space-separated text, NumPy .npy, ARFF, or LIBSVM-style label lists,
-/// gzipped or not. '-' is standard input.
+/// Files may be CSV, TSV, space-separated text, JSON Lines, Parquet, NumPy .npy, ARFF, fastText or
+/// LIBSVM-style label lists, gzipped or not. '-' is standard input.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("output").required(true).args(["scores", "predictions"])))]
 #[command(group(ArgGroup::new("decision").args(["threshold", "thresholds", "predict_top", "choose_threshold", "choose_thresholds"]).conflicts_with("predictions")))]
 pub struct Arguments {
-    /// Each row's relevant labels: 0/1, -1/+1, true/false, or lists of indices
+    /// Each row's relevant labels: 0/1, -1/+1, true/false, or lists of names or indices
     #[arg(long, value_name = "FILE")]
     pub truth: PathBuf,
 
@@ -81,19 +81,39 @@ pub struct Arguments {
     #[arg(long)]
     pub by_position: bool,
 
-    /// Whether the truth is a table or lists of indices
+    /// How the truth holds its rows
     #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub truth_format: TextForm,
+    pub truth_format: Form,
 
-    /// Whether the predictions are a table or lists of indices
+    /// How the scores hold theirs
     #[arg(
         long,
         value_enum,
         default_value_t,
         value_name = "FORMAT",
+        hide_possible_values = true,
+        conflicts_with = "predictions"
+    )]
+    pub scores_format: Form,
+
+    /// How the predictions hold theirs
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        value_name = "FORMAT",
+        hide_possible_values = true,
         conflicts_with = "scores"
     )]
-    pub predictions_format: TextForm,
+    pub predictions_format: Form,
+
+    /// What becomes of a row whose id only one file has
+    #[arg(long, value_enum, default_value_t, value_name = "RULE")]
+    pub unmatched: Unmatched,
+
+    /// What becomes of a listed name that is no label [default: error, if anything states the labels]
+    #[arg(long, value_enum, value_name = "RULE")]
+    pub unknown_labels: Option<UnknownLabels>,
 
     /// Read the scores as this type [default: f64 for text, an array's own type]
     #[arg(long, value_name = "TYPE", value_parser = one_of!(ScoreType), conflicts_with = "predictions")]

@@ -4,12 +4,10 @@ mod arguments;
 mod batch;
 mod kept;
 mod setup;
+mod signs;
 mod stream;
 
-use std::{
-    path::{Path, PathBuf},
-    sync::Mutex,
-};
+use std::{path::PathBuf, sync::Mutex};
 
 pub use arguments::Arguments;
 use labelmeter::{Decision, ErrorKind, SortedScores};
@@ -18,11 +16,11 @@ use stream::Totals;
 
 use crate::{
     failure::{Failure, Result, note},
-    output::{
-        file::{StagedFile, check_destination},
-        table::{Cell, Table},
+    output::table::{Cell, Table},
+    read::{
+        blocks::Blocks, files::Files, format::arff::with_companions, name_list::read_spellings,
+        paired::Paired, source::Source, vocabulary::Vocabulary,
     },
-    read::{blocks::Blocks, files::Files, names::read_names, paired::Paired, source::Source},
     report::{Curves, Origin, Results},
 };
 
@@ -30,20 +28,31 @@ type Sorted = SortedScores<Vec<u64>>;
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let inputs = inputs(arguments);
-    if inputs.iter().filter(|&&path| path == "-").count() > 1 {
+    if inputs.iter().filter(|&path| path == "-").count() > 1 {
         return Err(Failure::Usage("only one file can be standard input".into()));
     }
     setup::check(arguments)?;
-    arguments.report.check_destinations(&inputs)?;
     arguments
-        .save_thresholds
-        .iter()
-        .try_for_each(|path| check_destination(path, inputs.iter().copied()))?;
+        .report
+        .check_destinations(&inputs, arguments.save_thresholds.as_deref())?;
     let files = open(arguments)?;
-    let (paired, blocks) = files.open()?;
+    let (mut paired, blocks) = files.open(false)?;
     let mut setup = Setup::new(arguments, &paired)?;
+    if !paired.can_join() && arguments.choice().is_none() {
+        files.sources().for_each(Source::read_no_more_than_once);
+    }
 
-    let (mut totals, mut sorted) = pass(&files, &paired, blocks, &setup)?;
+    // Files in the same order never need a join, so it is made only once they prove not to be.
+    let mut joins = false;
+    let (mut totals, mut sorted) = match pass(&files, &paired, blocks, &setup) {
+        Err(Failure::Unaligned(_)) if paired.can_join() => {
+            joins = true;
+            let blocks;
+            (paired, blocks) = files.open(joins)?;
+            pass(&files, &paired, blocks, &setup)
+        }
+        outcome => outcome,
+    }?;
     if let Some((goal, per_label)) = arguments.choice() {
         let Some(mut scores) = sorted else {
             return Err(Failure::Data(
@@ -64,20 +73,19 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         note("thresholds that are chosen on these rows do better here than they will on new ones");
         setup.sorts = false;
-        (totals, _) = pass(&files, &paired, files.open()?.1, &setup)?;
+        (totals, _) = pass(&files, &paired, files.open(joins)?.1, &setup)?;
         sorted = Some(scores);
     }
-    let has_one_list = paired.truth_is_lists() != paired.output_is_lists();
-    if has_one_list && !totals.lists_first_label && arguments.reading.first_label.is_none() {
-        note("no list has the label 0; if they count from 1, pass --first-label 1");
-    }
+    totals
+        .signs
+        .note(&paired, arguments.reading.first_label.is_some());
 
     let Paired {
         names, score_type, ..
     } = paired;
     let results = Results {
         title: format!("{} against {}", files.output.0.name(), files.truth.0.name()),
-        names,
+        names: names.map(|names| names.names().into()),
         evaluator: totals.evaluator,
         tie_bounds: totals.tie_bounds,
         curves: match sorted {
@@ -93,9 +101,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         },
     };
     let thresholds = arguments.save_thresholds.as_deref();
-    let thresholds =
-        thresholds.map(|path| StagedFile::new(path, thresholds_csv(&results).as_bytes()));
-    arguments.report.deliver(&results, thresholds.transpose()?)
+    let thresholds = thresholds.map(|path| (path, thresholds_csv(&results).into()));
+    arguments.report.deliver(&results, thresholds)
 }
 
 /// Reads the files through.
@@ -130,7 +137,7 @@ fn thresholds_csv(results: &Results) -> String {
     table.csv()
 }
 
-fn inputs(arguments: &Arguments) -> Vec<&Path> {
+fn inputs(arguments: &Arguments) -> Vec<PathBuf> {
     let Arguments {
         scores,
         predictions,
@@ -150,37 +157,36 @@ fn inputs(arguments: &Arguments) -> Vec<&Path> {
         &reading.labels,
     ];
     let paths = optional.into_iter().flatten().chain([&arguments.truth]);
-    paths.map(PathBuf::as_path).collect()
+    with_companions(paths)
 }
 
 fn open(arguments: &Arguments) -> Result<Files<'_>> {
-    let open = |path: &Path, is_read_twice: bool| -> Result<Source> {
-        let mut source = Source::open(path)?;
-        if is_read_twice {
-            source.make_rereadable()?;
-        }
-        Ok(source)
-    };
-    let output = arguments.scores.as_ref().or(arguments.predictions.as_ref());
-    let output = output.expect("the parser requires one of them");
-    let chooses = arguments.choice().is_some();
+    let output = arguments
+        .scores
+        .as_ref()
+        .map(|path| (path, arguments.scores_format));
+    let output = output.or(arguments
+        .predictions
+        .as_ref()
+        .map(|path| (path, arguments.predictions_format)));
+    let (output, form) = output.expect("the parser requires one of them");
+    let reading = &arguments.reading;
+    let names = reading
+        .labels
+        .as_deref()
+        .map(|path| read_spellings(path, reading.encoding));
     Ok(Files {
-        truth: (open(&arguments.truth, chooses)?, arguments.truth_format),
-        output: (open(output, chooses)?, arguments.predictions_format),
+        truth: (Source::open(&arguments.truth)?, arguments.truth_format),
+        output: (Source::open(output)?, form),
         has_scores: arguments.scores.is_some(),
-        weights: arguments
-            .weights
-            .as_deref()
-            .map(|path| open(path, true))
-            .transpose()?,
-        names: arguments
-            .reading
-            .labels
-            .as_deref()
-            .map(read_names)
-            .transpose()?,
+        weights: arguments.weights.as_deref().map(Source::open).transpose()?,
+        names: names
+            .transpose()?
+            .map(|spellings| Vocabulary::new(spellings).into()),
         score_type: arguments.score_type,
         by_position: arguments.by_position,
-        options: &arguments.reading,
+        unmatched: arguments.unmatched,
+        unknown_labels: arguments.unknown_labels,
+        options: reading,
     })
 }

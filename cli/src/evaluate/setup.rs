@@ -42,6 +42,7 @@ pub struct Setup<'a> {
     cutoffs: Vec<u32>,
     bins: Option<u32>,
     propensities: Vec<f64>,
+    is_weighted: bool,
     weight_exponent: i16,
 }
 
@@ -50,6 +51,9 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     let usage = |problem: String| Err(Failure::Usage(problem));
     if cutoffs(arguments).len() > MAX_CUTOFFS {
         return usage(format!("there can be at most {MAX_CUTOFFS} cut-offs"));
+    }
+    if arguments.reading.label_column.len() > 2 {
+        return usage("--label-column names at most the truth's column and one other".into());
     }
     let report = &arguments.report;
     if report.families == [Family::StandardErrors] {
@@ -118,9 +122,10 @@ impl<'a> Setup<'a> {
                 || report.limits().any(|limit| limit.metric.family() == family)
         };
         let is_wanted = |family| allows(arguments, family) && is_needed(family);
-        let bins = measuring
-            .bins
-            .or(affordable_bins(paired.labels, arguments.weights.is_some()));
+        let bins = measuring.bins.or(affordable_bins(
+            paired.labels,
+            paired.weight_range.is_some(),
+        ));
         let families = Family::ALL.iter().copied();
         let mut families: Vec<_> = families
             .filter(|&family| is_wanted(family) && (family != Family::Curves || bins.is_some()))
@@ -146,9 +151,10 @@ impl<'a> Setup<'a> {
             cutoffs: cutoffs(arguments),
             thresholds: thresholds.transpose()?.unwrap_or_default(),
             propensities,
+            is_weighted: paired.weight_range.is_some(),
             weight_exponent: arguments
                 .weight_exponent
-                .unwrap_or(paired.weight_range.exponent()),
+                .unwrap_or(paired.weight_range.unwrap_or_default().exponent()),
         })
     }
 
@@ -164,7 +170,7 @@ impl<'a> Setup<'a> {
             .ties(measuring.ties)
             .zero_division(measuring.zero_division)
             .missing_truth(self.allows_missing_truth())
-            .weighted(self.arguments.weights.is_some())
+            .weighted(self.is_weighted)
             .weight_exponent(self.weight_exponent)
             .beta(measuring.beta);
         options.decision = match (self.threshold, predict_top) {
@@ -184,6 +190,18 @@ impl<'a> Setup<'a> {
                 .propensities(&self.propensities);
         }
         options
+    }
+
+    pub fn has_default_threshold(&self) -> bool {
+        let arguments = self.arguments;
+        self.threshold.is_none()
+            && self.thresholds.is_empty()
+            && arguments.predict_top.is_none()
+            && arguments.choice().is_none()
+    }
+
+    pub fn predict_top(&self) -> Option<u32> {
+        self.arguments.predict_top
     }
 
     pub fn allows_missing_truth(&self) -> bool {
@@ -242,7 +260,8 @@ fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
     let Some(path) = &measuring.propensities_from else {
         return Ok(Vec::new());
     };
-    let (counts, rows) = per_label::count_labels(path, &arguments.reading, paired)?;
+    let (counts, rows) =
+        per_label::count_labels(path, arguments.truth_format, &arguments.reading, paired)?;
     let mut values = vec![0.0; counts.len()];
     match estimate_propensities(
         &counts,

@@ -10,6 +10,7 @@ use super::{
     batch::{bytes, with_batch, with_predictions},
     kept::Kept,
     setup::Setup,
+    signs::Signs,
 };
 use crate::{
     failure::{Failure, Result},
@@ -32,8 +33,7 @@ pub struct Totals {
     pub tie_bounds: Option<[Evaluator; 2]>,
     pub rows: u64,
     pub missing_cells: u64,
-    /// Whether any list has had the first label.
-    pub lists_first_label: bool,
+    pub signs: Signs,
     words: usize,
 }
 
@@ -65,6 +65,7 @@ pub fn run(
     };
     // The first block goes alone, since it settles whether "no" is 0 or -1.
     let mut first = Totals::new(paired.labels, setup)?;
+    first.signs.expects_first_block = true;
     blocks.next().map(|raw| add(&mut first, raw)).transpose()?;
 
     let threads = (ALL_THREADS_WORDS / first.words).max(1);
@@ -140,7 +141,7 @@ impl Totals {
             tie_bounds,
             rows: 0,
             missing_cells: 0,
-            lists_first_label: false,
+            signs: Signs::default(),
             words,
         })
     }
@@ -163,9 +164,7 @@ impl Totals {
             self.missing_cells += memchr::memchr_iter(MISSING, truth).count() as u64;
         }
         self.rows += block.rows as u64;
-        for lists in block.truth.lists.iter().chain(&block.output.lists) {
-            self.lists_first_label |= lists.labels.contains(&0);
-        }
+        self.signs.look_at(&block, paired, setup);
         for evaluator in self.evaluators() {
             match paired.score_type {
                 Some(_) => with_batch!(&block, batch => evaluator.update_batch(&batch))?,
@@ -181,7 +180,7 @@ impl Totals {
         }
         self.rows += other.rows;
         self.missing_cells += other.missing_cells;
-        self.lists_first_label |= other.lists_first_label;
+        self.signs.merge(other.signs);
         Ok(self)
     }
 }

@@ -27,13 +27,10 @@ use crate::{
     choice::one_of,
     failure::{Failure, Result, counted},
     heap::{Evaluator, allocate},
-    output::{
-        self,
-        file::{StagedFile, check_destination},
-        progress,
-    },
+    output::{self, destination::check_destinations, file::write_files, progress},
     read::{
-        dataset::{Dataset, LabelColumns},
+        dataset::{Dataset, Purpose},
+        format::arff::with_companions,
         names::find_all,
         options::ReadOptions,
     },
@@ -133,9 +130,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             .into_iter()
             .chain(&arguments.test)
             .chain(&arguments.reading.labels);
-        check_destination(path, inputs.map(PathBuf::as_path))?;
+        check_destinations(&[path, Path::new("-")], &with_companions(inputs))?;
     }
-    let mut set = read_examples(&arguments.data, &arguments.reading, LabelColumns::Stated)?;
+    let mut set = read_examples(&arguments.data, &arguments.reading, Purpose::Training)?;
     let test = arguments
         .test
         .as_deref()
@@ -205,7 +202,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         results,
     };
     if let Some(path) = &arguments.report {
-        StagedFile::new(path, comparison.page().as_bytes())?.commit()?;
+        write_files(&[(path, comparison.page().into())])?;
     }
     output::print(&match (arguments.json, arguments.markdown) {
         (true, _) => output::json(&comparison.json()),
@@ -216,9 +213,10 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// The test rows, with their labels numbered as those of `training`.
 fn read_test(path: &Path, options: &ReadOptions, training: &mut Dataset) -> Result<Dataset> {
+    let features = training.known_features();
     if training.is_lists {
         // Each file ends with the last label that occurs in it.
-        let test = read_examples(path, options, LabelColumns::Stated)?;
+        let test = read_examples(path, options, Purpose::Testing(&features, None))?;
         training.label_names.extend(
             test.label_names
                 .iter()
@@ -227,7 +225,11 @@ fn read_test(path: &Path, options: &ReadOptions, training: &mut Dataset) -> Resu
         );
         return Ok(test);
     }
-    let mut test = read_examples(path, options, LabelColumns::Named(&training.label_names))?;
+    let mut test = read_examples(
+        path,
+        options,
+        Purpose::Testing(&features, Some(&training.label_names)),
+    )?;
     if test.label_names != training.label_names {
         let names: Vec<_> = training.label_names.iter().map(String::as_str).collect();
         let places: Option<Vec<_>> = find_all(&test.label_names, &names).into_iter().collect();

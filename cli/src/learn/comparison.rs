@@ -13,7 +13,7 @@ use crate::{
         html::{self, escape},
         table::{Cell, Table, rounded},
     },
-    read::{arff::Type, dataset::Dataset},
+    read::{dataset::Dataset, format::arff::Type},
 };
 
 pub const FIVE: [Metric; 5] = [

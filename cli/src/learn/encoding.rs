@@ -8,9 +8,11 @@ use labelmeter::learn::{Features, Shape};
 use crate::{
     failure::{Failure, Result, counted, note},
     read::{
-        arff::{Attribute, Type},
+        cell::boolean,
         dataset::Dataset,
+        format::arff::{Attribute, Type},
         names::{find_all, is_counting},
+        roles,
     },
 };
 
@@ -49,14 +51,19 @@ impl Input {
     /// A value of a nominal attribute. `None` if it should be a number, and is not.
     fn text(&self, text: &str) -> Option<Code> {
         match &self.values {
-            Some(values) => Some(
-                self.nominal(
-                    values
-                        .binary_search_by(|value| value.as_str().cmp(text))
-                        .ok(),
-                ),
-            ),
-            None => text.parse().ok().map(|number| Code::Set(0, number)),
+            Some(values) => {
+                // A spreadsheet may have turned 1 into 1.0, or true into TRUE.
+                let same = || {
+                    number(text).and_then(|wanted| {
+                        values
+                            .iter()
+                            .position(|value| number(value) == Some(wanted))
+                    })
+                };
+                let place = values.binary_search_by(|value| value.as_str().cmp(text));
+                Some(self.nominal(place.ok().or_else(same)))
+            }
+            None => number(text).map(|number| Code::Set(0, number)),
         }
     }
 
@@ -65,13 +72,19 @@ impl Input {
         match (&attribute.kind, &self.values) {
             _ if value.is_nan() => Some(Code::Missing),
             (Type::Nominal(values), _) => self.text(&values[value as usize]),
-            // A table's column of text may hold nothing but numbers in another file.
+            // ARFF may declare numeric what was nominal in training.
             (_, Some(values)) => {
                 Some(self.nominal(values.iter().position(|text| text.parse() == Ok(value))))
             }
             (_, None) => Some(Code::Set(0, value)),
         }
     }
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse()
+        .ok()
+        .or_else(|| boolean(text.as_bytes()).map(f64::from))
 }
 
 #[derive(Clone, Copy)]
@@ -180,6 +193,15 @@ impl Encoding {
 
     pub fn columns(&self) -> usize {
         self.inputs.iter().map(Input::columns).sum()
+    }
+
+    /// What a file's features must be.
+    pub fn known_features(&self) -> roles::Features {
+        roles::Features::new(
+            self.inputs
+                .iter()
+                .map(|input| (input.name.clone(), input.values.clone())),
+        )
     }
 
     /// Finds the inputs among a file's features, which may include the columns of `labels`.

@@ -5,14 +5,14 @@ use std::path::Path;
 use crate::{
     failure::{Failure, Result, counted},
     read::{
-        dataset::{Dataset, LabelColumns},
+        dataset::{Dataset, Purpose},
         options::ReadOptions,
     },
 };
 
 /// A data set whose truth is complete.
-pub fn read_examples(path: &Path, options: &ReadOptions, labels: LabelColumns) -> Result<Dataset> {
-    let set = Dataset::read(path, options, labels)?;
+pub fn read_examples(path: &Path, options: &ReadOptions, purpose: Purpose) -> Result<Dataset> {
+    let set = Dataset::read(path, options, purpose)?;
     let problem = match set.missing_truth {
         0 if set.features.is_empty() => "it has no features".into(),
         0 if set.label_names.is_empty() => "it has no labels".into(),

@@ -8,10 +8,7 @@ use labelmeter::learn::Model;
 use super::model_file::ModelFile;
 use crate::{
     failure::Result,
-    output::{
-        self,
-        file::{StagedFile, check_destination},
-    },
+    output::{self, destination::check_destinations, file::write_files},
 };
 
 const EXAMPLES: &str = "\
@@ -51,8 +48,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let header = header(&ModelFile::read(&arguments.model)?, &arguments.name)?;
     match arguments.output.as_deref().filter(|&path| path != "-") {
         Some(path) => {
-            check_destination(path, [&*arguments.model])?;
-            StagedFile::new(path, header.as_bytes())?.commit()
+            check_destinations(&[path], std::slice::from_ref(&arguments.model))?;
+            write_files(&[(path, header.into())])
         }
         None => output::print(&header),
     }

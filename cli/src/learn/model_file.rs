@@ -38,7 +38,7 @@ impl ModelFile {
 
     /// Also reads a bare model, as C and Python write it. Its features and labels are numbered.
     pub fn read(path: &Path) -> Result<Self> {
-        let (source, mut bytes) = (Source::open(path)?, Vec::new());
+        let (source, mut bytes) = (Source::open_once(path)?, Vec::new());
         source
             .content()?
             .stream

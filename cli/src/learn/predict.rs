@@ -10,15 +10,13 @@ use labelmeter::learn::Model;
 
 use super::{fit, model_file::ModelFile};
 use crate::{
-    failure::{Failure, Result},
+    failure::{Failure, Result, note},
     output::{
-        self,
-        file::{StagedFile, check_destination},
-        progress,
+        self, destination::check_destinations, file::write_files, progress, table::csv_cells,
     },
-    printable::printable,
     read::{
-        dataset::{Dataset, LabelColumns},
+        dataset::{Dataset, Purpose},
+        format::arff::with_companions,
         names::is_counting,
         options::ReadOptions,
     },
@@ -31,7 +29,8 @@ Examples:
 
 /// Score and label rows with a model
 ///
-/// Features are found by name, or in order where there are no names. Any labels in the data are
+/// Features are found by the model's names and read as its types, or in order where there are no
+/// names. Any labels in the data are
 /// passed over. Both outputs are CSV with a row for each row of the data; '-' is standard output.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
@@ -50,6 +49,10 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     predictions: Option<PathBuf>,
 
+    /// Begin each row with the data's ids, so that `evaluate` can join on them
+    #[arg(long)]
+    keep_ids: bool,
+
     #[command(flatten)]
     reading: ReadOptions,
 }
@@ -60,27 +63,39 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         .scores
         .as_deref()
         .or(predictions.is_none().then_some(Path::new("-")));
-    if scores == predictions {
-        return Err(Failure::Usage(
-            "--scores and --predictions each need a place of their own".into(),
+    let outputs: Vec<_> = scores.into_iter().chain(predictions).collect();
+    let inputs = [&arguments.model, &arguments.data]
+        .into_iter()
+        .chain(&arguments.reading.labels);
+    check_destinations(&outputs, &with_companions(inputs))?;
+    let file = ModelFile::read(&arguments.model)?;
+    let (reading, features) = (&arguments.reading, file.encoding.known_features());
+    if reading.labels.is_some() || reading.label_count.is_some() {
+        note("--labels and --label-count have no effect: the model has its labels");
+    }
+    let set = Dataset::read(
+        &arguments.data,
+        reading,
+        Purpose::Predicting(&features, file.labels.len()),
+    )?;
+    let ids = if arguments.keep_ids {
+        &set.ids[..]
+    } else {
+        &[]
+    };
+    if arguments.keep_ids && ids.is_empty() {
+        return Err(Failure::in_file(
+            arguments.data.display(),
+            "it has no ids to keep; name their column with --id-column",
         ));
     }
-    for path in scores
-        .into_iter()
-        .chain(predictions)
-        .filter(|&path| path != "-")
-    {
-        check_destination(path, [&*arguments.model, &arguments.data])?;
-    }
-    let file = ModelFile::read(&arguments.model)?;
-    let set = Dataset::read(&arguments.data, &arguments.reading, LabelColumns::None)?;
     let (model, encoder) = (
         Model::open(&file.bytes)?,
         file.encoding.encoder(&set, &arguments.data, &file.labels)?,
     );
 
     let mut tables =
-        [scores, predictions].map(|path| path.map(|path| (path, header(&file.labels))));
+        [scores, predictions].map(|path| path.map(|path| (path, header(ids, &file.labels))));
     let (rows, labels) = (Vec::from_iter(0..set.rows.len()), file.labels.len());
     let bar = progress::bar(Some(rows.len() as u64));
     fit::predict(
@@ -92,43 +107,50 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             let [scores, predictions] = &mut tables;
             scores
                 .iter_mut()
-                .for_each(|(_, text)| append(text, &output.scores, labels));
+                .for_each(|(_, text)| append(text, ids, output.rows, &output.scores, labels));
             predictions
                 .iter_mut()
-                .for_each(|(_, text)| append(text, &output.predictions, labels));
+                .for_each(|(_, text)| append(text, ids, output.rows, &output.predictions, labels));
             bar.inc(output.rows.len() as u64);
             Ok(())
         },
     )?;
     drop(bar);
 
-    let (printed, stored): (Vec<_>, Vec<_>) =
-        tables.iter().flatten().partition(|&&(path, _)| path == "-");
-    let files = stored
-        .iter()
-        .map(|(path, text)| StagedFile::new(path, text.as_bytes()));
-    files
-        .collect::<Result<Vec<_>>>()?
+    let (printed, stored): (Vec<_>, Vec<_>) = tables
         .into_iter()
-        .try_for_each(StagedFile::commit)?;
+        .flatten()
+        .partition(|&(path, _)| path == "-");
+    write_files(&Vec::from_iter(
+        stored.into_iter().map(|(path, text)| (path, text.into())),
+    ))?;
     printed.iter().try_for_each(|(_, text)| output::print(text))
 }
 
-/// Labels that are only numbered get no header, since it would pass for a row.
-fn header(labels: &[String]) -> String {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    if !is_counting(labels) {
-        writer
-            .write_record(labels.iter().map(|label| printable(label)))
-            .expect("writing to memory cannot fail");
+type Ids = [(String, Vec<String>)];
+
+/// Labels that are only numbered get no header, since it would pass for a row, unless ids begin it.
+fn header(ids: &Ids, labels: &[String]) -> String {
+    if ids.is_empty() && is_counting(labels) {
+        return String::new();
     }
-    String::from_utf8_lossy(&writer.into_inner().expect("writing to memory cannot fail")).into()
+    let is_alone = |name: &str| name.is_empty() && ids.len() == 1 && is_counting(labels);
+    let ids = ids
+        .iter()
+        .map(|(name, _)| if is_alone(name) { "id" } else { name });
+    csv_cells(ids.chain(labels.iter().map(String::as_str))) + "\n"
 }
 
-fn append(text: &mut String, cells: &[impl Debug], labels: usize) {
-    for (index, cell) in cells.iter().enumerate() {
-        let end = if (index + 1) % labels == 0 { '\n' } else { ',' };
-        // `Debug` gives the fewest digits that tell floats apart, with an exponent for tiny ones.
-        _ = write!(text, "{cell:?}{end}");
+fn append(text: &mut String, ids: &Ids, rows: &[usize], cells: &[impl Debug], labels: usize) {
+    for (&row, cells) in rows.iter().zip(cells.chunks(labels)) {
+        if !ids.is_empty() {
+            // The empty cell leaves a comma after the ids.
+            *text += &csv_cells(ids.iter().map(|(_, ids)| ids[row].as_str()).chain([""]));
+        }
+        for (label, cell) in cells.iter().enumerate() {
+            let end = if label + 1 == labels { '\n' } else { ',' };
+            // `Debug` gives the fewest digits that tell floats apart, with an exponent for tiny ones.
+            _ = write!(text, "{cell:?}{end}");
+        }
     }
 }

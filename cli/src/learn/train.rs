@@ -1,6 +1,6 @@
 //! The `train` command.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use labelmeter::learn::{Examples, Model};
@@ -15,12 +15,8 @@ use super::{
 };
 use crate::{
     failure::{Failure, Result},
-    output::{
-        self,
-        file::{StagedFile, check_destination},
-        progress,
-    },
-    read::{dataset::LabelColumns, options::ReadOptions},
+    output::{self, destination::check_destinations, file::write_files, progress},
+    read::{dataset::Purpose, format::arff::with_companions, options::ReadOptions},
 };
 
 const EXAMPLES: &str = "\
@@ -71,14 +67,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     if output == "-" {
         return Err(Failure::Usage("--output needs a file".into()));
     }
-    check_destination(
-        output,
-        [data]
-            .into_iter()
-            .chain(&reading.labels)
-            .map(PathBuf::as_path),
-    )?;
-    let set = read_examples(data, reading, LabelColumns::Stated)?;
+    let inputs = with_companions([data].into_iter().chain(&reading.labels));
+    check_destinations(&[output, Path::new("-")], &inputs)?;
+    let set = read_examples(data, reading, Purpose::Training)?;
     let (rows, labels) = (Vec::from_iter(0..set.rows.len()), set.label_names.len());
     let encoding = Encoding::fit(&set, &rows);
     let encoder = encoding.encoder(&set, data, &[])?;
@@ -102,7 +93,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         encoding,
         labels: set.label_names,
     };
-    StagedFile::new(output, &file.to_bytes())?.commit()?;
+    write_files(&[(output, file.to_bytes())])?;
     if arguments.json {
         return output::print(&output::json(&description));
     }

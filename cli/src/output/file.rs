@@ -8,67 +8,69 @@ use std::{
 
 use tempfile::{Builder, NamedTempFile};
 
+use super::signals;
 use crate::failure::{Failure, Result};
 
-/// A file that is written beside its destination, and moved there by [`Self::commit`].
-/// Dropping it leaves the destination as it was.
-pub struct StagedFile {
-    path: PathBuf,
-    staged: Staged,
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Writes each file beside its destination, and moves them there once all are written.
+pub fn write_files(files: &[(&Path, Vec<u8>)]) -> Result<()> {
+    let (streams, files): (Vec<_>, Vec<_>) = files.iter().partition(|(path, _)| is_stream(path));
+    signals::held(|| {
+        let staged = files.iter().map(|(path, content)| {
+            stage(path, content).map_err(|error| cannot_write(path, &error))
+        });
+        for ((file, target), (path, _)) in
+            staged.collect::<Result<Vec<_>>>()?.into_iter().zip(&files)
+        {
+            file.persist(target)
+                .map_err(|failed| cannot_write(path, &failed.error))?;
+        }
+        Ok::<_, Failure>(())
+    })?;
+    // These may block for as long as their reader likes, so a signal must still end them.
+    streams.iter().try_for_each(|(path, content)| {
+        fs::write(path, content).map_err(|error| cannot_write(path, &error))
+    })
 }
 
-enum Staged {
-    Beside(NamedTempFile, PathBuf),
-    /// For a device or a pipe, which must not be replaced.
-    InMemory(Vec<u8>),
-}
-
-impl StagedFile {
-    pub fn new(path: &Path, content: &[u8]) -> Result<Self> {
-        let staged = stage(path, content).map_err(|error| cannot_write(path, &error))?;
-        Ok(Self {
-            path: path.into(),
-            staged,
-        })
+/// Refuses a place that cannot be written.
+pub fn probe(path: &Path) -> Result<()> {
+    if is_stream(path) {
+        return Ok(());
     }
+    signals::held(|| stage(path, &[]).map(drop)).map_err(|error| cannot_write(path, &error))
+}
 
-    pub fn commit(self) -> Result<()> {
-        let result = match self.staged {
-            Staged::Beside(file, target) => file.persist(target).map(drop).map_err(|it| it.error),
-            Staged::InMemory(content) => fs::write(&self.path, content),
+/// A device or a pipe, which must not be replaced.
+pub fn is_stream(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|metadata| !metadata.is_file() && !metadata.is_dir())
+}
+
+/// The one spelling of the file that writing to `path` makes or replaces. A symbolic link stays,
+/// even if its target is yet to be made.
+pub fn target(path: &Path) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MAX_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return Err(io::ErrorKind::IsADirectory.into());
         };
-        result.map_err(|error| cannot_write(&self.path, &error))
+        let folder = folder.canonicalize()?;
+        match fs::read_link(&path) {
+            Ok(link) => path = folder.join(link),
+            Err(_) => return Ok(folder.join(name)),
+        }
     }
+    Err(io::ErrorKind::InvalidInput.into())
 }
 
-/// Refuses, before any long work, an output that cannot be written or would replace an input.
-pub fn check_destination<'a>(
-    path: &Path,
-    inputs: impl IntoIterator<Item = &'a Path>,
-) -> Result<()> {
-    if let Ok(target) = path.canonicalize()
-        && target.is_file()
-        && inputs
-            .into_iter()
-            .any(|input| input.canonicalize().is_ok_and(|input| input == target))
-    {
-        return Err(Failure::Usage(format!(
-            "{} is an input, and would be overwritten",
-            path.display()
-        )));
-    }
-    StagedFile::new(path, &[]).map(drop)
-}
-
-fn stage(path: &Path, content: &[u8]) -> io::Result<Staged> {
+fn stage(path: &Path, content: &[u8]) -> io::Result<(NamedTempFile, PathBuf)> {
     let existing = fs::metadata(path).ok();
-    match &existing {
-        Some(metadata) if metadata.is_dir() => return Err(io::ErrorKind::IsADirectory.into()),
-        Some(metadata) if !metadata.is_file() => return Ok(Staged::InMemory(content.into())),
-        _ => {}
+    if existing.as_ref().is_some_and(fs::Metadata::is_dir) {
+        return Err(io::ErrorKind::IsADirectory.into());
     }
-    // A symbolic link stays, and its target is replaced.
-    let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let target = target(path)?;
     let folder = target.parent().unwrap_or(&target);
     let mut file = Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
     if let Some(metadata) = existing {
@@ -76,7 +78,7 @@ fn stage(path: &Path, content: &[u8]) -> io::Result<Staged> {
     }
     file.write_all(content)?;
     file.as_file().sync_all()?;
-    Ok(Staged::Beside(file, target))
+    Ok((file, target))
 }
 
 fn cannot_write(path: &Path, error: &io::Error) -> Failure {

@@ -5,10 +5,7 @@ use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
 use super::html::escape;
-use crate::printable::printable;
-
-/// A spreadsheet runs a cell that begins with one of these.
-pub const FORMULA_SIGNS: [char; 4] = ['=', '+', '-', '@'];
+use crate::printable::{guarded, printable};
 
 #[derive(Clone, Debug)]
 pub enum Cell {
@@ -40,10 +37,8 @@ impl Cell {
 
     fn exact(&self) -> String {
         match self {
-            Self::Text(text) if text.trim_start().starts_with(FORMULA_SIGNS) => {
-                format!("'{}", printable(text))
-            }
-            Self::Text(text) | Self::Figures(text) => printable(text),
+            Self::Text(text) => guarded(text),
+            Self::Figures(text) => printable(text),
             Self::Number(None) => String::new(),
             Self::Count(count) if count.fract() == 0.0 && *count < 1e15 => count.to_string(),
             Self::Number(Some(number)) | Self::Count(number) => format!("{number:?}"),
@@ -183,6 +178,18 @@ impl Table {
             "<div class=scroll><table>\n<thead>{head}</thead>\n<tbody>\n{body}</tbody></table></div>\n"
         )
     }
+}
+
+/// Text as a line of CSV, without its end.
+pub fn csv_cells<'a>(texts: impl Iterator<Item = &'a str>) -> String {
+    let mut writer = csv::WriterBuilder::new()
+        .buffer_capacity(256)
+        .from_writer(Vec::new());
+    writer
+        .write_record(texts.map(guarded))
+        .expect("writing to memory cannot fail");
+    let line = writer.into_inner().expect("writing to memory cannot fail");
+    String::from_utf8_lossy(&line[..line.len() - 1]).into()
 }
 
 /// With as many decimals as it takes to tell the ends apart.

@@ -1,10 +1,8 @@
 //! What a cell's text means.
 
-use std::sync::OnceLock;
+use std::{borrow::Cow, sync::OnceLock};
 
 use labelmeter::MISSING;
-
-use super::source::decode;
 
 /// What a file is read for.
 #[derive(Clone, Copy, PartialEq, Eq, Debug)]
@@ -19,11 +17,22 @@ pub enum Role {
     Numbers,
     /// Features beside the truth.
     Dataset,
+    /// Features that are yet to be predicted.
+    Features,
 }
 
 impl Role {
     pub fn is_binary(self) -> bool {
         matches!(self, Self::Truth | Self::Predictions)
+    }
+
+    pub fn has_features(self) -> bool {
+        matches!(self, Self::Dataset | Self::Features)
+    }
+
+    /// Whether a line of bare separators is a row, and not what a spreadsheet left behind.
+    pub fn keeps_empty_rows(self, blank_is_zero: bool) -> bool {
+        self == Self::Features || (blank_is_zero && (self.is_binary() || self.is_scores()))
     }
 
     pub fn is_scores(self) -> bool {
@@ -34,7 +43,7 @@ impl Role {
         match self {
             Self::Truth | Self::Dataset => "0, 1 or a missing value".into(),
             Self::Predictions => "0 or 1 (give scores with --scores)".into(),
-            Self::Scores | Self::Numbers => "a number".into(),
+            Self::Scores | Self::Numbers | Self::Features => "a number".into(),
             Self::Quantized(min, max) => format!("a whole number from {min} to {max}"),
             Self::Weights => "a finite weight of 0 or more".into(),
         }
@@ -52,19 +61,29 @@ pub enum Decimal {
 }
 
 impl Decimal {
-    /// The nearest `f64`, which may be NaN.
+    /// The nearest `f64`, which may be NaN. A percentage is a share of 1.
     pub fn number(self, cell: &[u8]) -> Option<f64> {
+        if let Some(percent) = cell.strip_suffix(b"%").filter(|rest| !rest.contains(&b'%')) {
+            // With an exponent, 57% is the float that 0.57 is. A division might round otherwise.
+            let percent = str::from_utf8(percent).ok()?.trim_end();
+            return self.number(format!("{percent}e-2").as_bytes());
+        }
         match cell.iter().position(|&byte| byte == b',') {
             None if self == Self::Comma && cell.contains(&b'.') => None,
-            None => fast_float2::parse(cell).ok(),
+            None => parse(cell),
             Some(at) if self != Self::Point && cell.get(at + 1)?.is_ascii_digit() => {
                 let mut cell = cell.to_vec();
                 cell[at] = b'.';
-                fast_float2::parse(cell).ok()
+                parse(&cell)
             }
             Some(_) => None,
         }
     }
+}
+
+/// The standard parser, which leaves `fast_float2` one caller, and so inlined in the hot loop.
+fn parse(cell: &[u8]) -> Option<f64> {
+    str::from_utf8(cell).ok()?.parse().ok()
 }
 
 fn is_any(cell: &[u8], words: &[&str]) -> bool {
@@ -73,8 +92,8 @@ fn is_any(cell: &[u8], words: &[&str]) -> bool {
 }
 
 pub fn boolean(cell: &[u8]) -> Option<bool> {
-    let is_true = is_any(cell, &["true", "yes"]);
-    (is_true || is_any(cell, &["false", "no"])).then_some(is_true)
+    let is_true = is_any(cell, &["true", "yes", "y"]);
+    (is_true || is_any(cell, &["false", "no", "n"])).then_some(is_true)
 }
 
 /// Empty, or how Weka, R, pandas, SQL and spreadsheets write "unknown".
@@ -88,12 +107,52 @@ pub fn is_value(cell: &[u8]) -> bool {
         && (Decimal::Either.number(cell).is_some() || boolean(cell).is_some() || is_missing(cell))
 }
 
+/// Y or N, which is as likely a name or a category as a truth.
+pub fn is_letter(cell: &[u8]) -> bool {
+    is_any(cell, &["y", "n"])
+}
+
+pub fn is_binary(cell: &[u8]) -> bool {
+    let number = Decimal::Either.number(cell);
+    matches!(number, Some(0.0 | 1.0 | -1.0)) || boolean(cell).is_some() || is_missing(cell)
+}
+
+pub fn is_whole(cell: &[u8]) -> bool {
+    !cell.is_empty() && cell.iter().all(u8::is_ascii_digit)
+}
+
+/// pandas turns 7 into 7.0 in a column that once had a gap.
+pub fn without_zero_fraction(cell: &[u8]) -> &[u8] {
+    let whole = cell.strip_suffix(b".0");
+    whole.filter(|whole| is_whole(whole)).unwrap_or(cell)
+}
+
+/// Whether the comma in a number may as well group thousands.
+pub fn may_be_grouped(cell: &[u8]) -> bool {
+    matches!(cell, [b'1'..=b'9', .., b',', _, _, b'0'..=b'9']) && cell.len() <= 7
+}
+
+pub fn ambiguous_comma(cell: &[u8]) -> String {
+    format!(
+        "the comma in {} may mark decimals or thousands; pass --decimal comma for decimals, or save without thousands separators",
+        shown(cell)
+    )
+}
+
+/// A cell as a string. Its file was decoded when it was opened.
+pub fn text(cell: &[u8]) -> Cow<'_, str> {
+    String::from_utf8_lossy(cell)
+}
+
 /// A cell as a message quotes it.
 pub fn shown(cell: &[u8]) -> String {
     match cell.len() {
         0 => "an empty cell".into(),
-        1..=60 => format!("'{}'", decode(cell)),
-        _ => format!("'{}...'", String::from_utf8_lossy(&cell[..60])),
+        _ if str::from_utf8(cell).is_err() && cell.len() <= 60 => {
+            format!("'{}' (not UTF-8; see --encoding)", text(cell))
+        }
+        1..=60 => format!("'{}'", text(cell)),
+        _ => format!("'{}...'", text(&cell[..60])),
     }
 }
 
@@ -103,12 +162,14 @@ pub struct Meaning {
     pub decimal: Decimal,
     /// A number that stands for a missing truth cell.
     missing: Option<f64>,
+    /// Whether an empty cell is 0.
+    pub blank_is_zero: bool,
     /// Whether "no" is -1 rather than 0, once a cell has shown it.
     signed: OnceLock<bool>,
 }
 
 impl Meaning {
-    pub fn new(role: Role, decimal: Decimal, missing: Option<f64>) -> Self {
+    pub fn new(role: Role, decimal: Decimal, missing: Option<f64>, blank_is_zero: bool) -> Self {
         let role = if role == Role::Dataset {
             Role::Truth
         } else {
@@ -118,6 +179,7 @@ impl Meaning {
             role,
             decimal,
             missing: missing.filter(|_| role == Role::Truth),
+            blank_is_zero: blank_is_zero && (role.is_binary() || role.is_scores()),
             signed: OnceLock::new(),
         }
     }
@@ -132,6 +194,7 @@ impl Meaning {
         match (self.decimal.number(cell), boolean(cell)) {
             (Some(number), _) => self.binary_number(number),
             (_, Some(value)) => Ok(value.into()),
+            _ if self.blank_is_zero && cell.is_empty() => Ok(0),
             _ if self.role == Role::Truth && is_missing(cell) => Ok(MISSING),
             _ => Err(self.unexpected(&shown(cell))),
         }
@@ -155,9 +218,29 @@ impl Meaning {
         }
     }
 
+    /// What a list gives a label: its score, or 0 or 1.
+    pub fn listed(&self, cell: &[u8]) -> Result<f64, String> {
+        if self.role.is_scores() {
+            return self.real(cell);
+        }
+        match self.binary(cell)? {
+            MISSING => Err(format!(
+                "expected 0 or 1 for a listed label, found {}",
+                shown(cell)
+            )),
+            value => Ok(value.into()),
+        }
+    }
+
     /// A score or a weight.
     pub fn real(&self, cell: &[u8]) -> Result<f64, String> {
+        if self.blank_is_zero && cell.is_empty() {
+            return Ok(0.0);
+        }
         let number = self.decimal.number(cell);
+        if number.is_some() && self.decimal == Decimal::Either && may_be_grouped(cell) {
+            return Err(ambiguous_comma(cell));
+        }
         let number = number.filter(|&number| self.accepts(number));
         number.ok_or_else(|| {
             let hint = match (self.decimal, Decimal::Either.number(cell)) {

@@ -1,38 +1,50 @@
-//! A whole data set in memory: each row's features and labels, from ARFF, a table or LIBSVM.
+//! A whole data set in memory: each row's features and labels, from ARFF, any table or LIBSVM.
 
-use std::{collections::HashMap, path::Path};
+use std::{
+    collections::{BTreeSet, HashMap},
+    path::Path,
+    sync::Arc,
+};
 
 use labelmeter::MAX_LABELS;
 
 use super::{
-    arff::{Arff, Attribute, Type},
-    cell::{Decimal, Role, boolean, is_missing, shown},
-    columns::Kind,
-    decoder::{Decoder, Format},
-    detector::Expected,
-    fields::Fields,
-    layout::Layout,
+    cell::{self, Decimal, Role, boolean, is_missing, shown},
+    decoder::Decoder,
+    format::{
+        Format,
+        arff::{Arff, Attribute, Type},
+        lists::{Entry, Lists},
+    },
     lines::Chunk,
-    lists::{Entry, Lists},
-    matrix::{Matrix, Request},
-    names::read_names,
-    options::{ReadOptions, TextForm},
-    pairing::{own_names, select_by_name},
-    source::{Source, decode},
+    matrix::{Matrix, add_listed_names},
+    name_list::read_spellings,
+    options::ReadOptions,
+    pairing::{note_other_columns, select_by_name},
+    records::Request,
+    roles::{Features, Items, Kind, Known},
+    source::Source,
+    unused,
     values::Numbers,
+    vocabulary::Vocabulary,
 };
 use crate::failure::{Failure, Result};
 
-/// Which columns are labels.
+/// Each feature and label of LIBSVM costs memory, listed or not. Beyond this many, there must be an
+/// entry for every [`INDICES_PER_ENTRY`].
+const FREE_INDICES: usize = (1 << 20) + 1;
+const INDICES_PER_ENTRY: usize = 256;
+
+/// What a data set is read for.
 #[derive(Clone, Copy)]
-pub enum LabelColumns<'a> {
-    /// Those that `--labels`, Mulan's XML or MEKA's `-C` name; in a table, or else the last
-    /// `--label-count` columns.
-    Stated,
-    /// These, as in another file of the same data.
-    Named(&'a [String]),
-    /// None: the rows are yet to be predicted.
-    None,
+pub enum Purpose<'a> {
+    /// Its labels are those that `--labels`, `--label-column`, Mulan's XML or MEKA's `-C` name, or
+    /// else the last `--label-count` columns.
+    Training,
+    /// It has the features of another file, and its labels unless that is LIBSVM.
+    Testing(&'a Features, Option<&'a [String]>),
+    /// It has a model's features, and perhaps so many labels, which are passed over.
+    Predicting(&'a Features, usize),
 }
 
 #[derive(Default)]
@@ -49,55 +61,129 @@ pub struct Dataset {
     pub missing_truth: u64,
     /// Whether it is LIBSVM, whose features and labels end with the last that the file lists.
     pub is_lists: bool,
+    /// When predicting, each column of ids: its name, and its cells.
+    pub ids: Vec<(String, Vec<String>)>,
 }
 
 impl Dataset {
-    pub fn read(path: &Path, options: &ReadOptions, labels: LabelColumns) -> Result<Self> {
-        let source = Source::open(path)?;
-        let listed = match labels {
-            LabelColumns::Stated => options.labels.as_deref().map(read_names).transpose()?,
-            LabelColumns::Named(names) => Some(names.to_vec()),
-            LabelColumns::None => Some(Vec::new()),
+    pub fn read(path: &Path, options: &ReadOptions, purpose: Purpose) -> Result<Self> {
+        let source = Source::open_once(path)?;
+        let stated = options
+            .labels
+            .as_deref()
+            .map(|path| read_spellings(path, options.encoding));
+        let (role, listed, features, labels) = match purpose {
+            Purpose::Training => (Role::Dataset, stated.transpose()?, None, None),
+            Purpose::Testing(features, None) => {
+                (Role::Dataset, stated.transpose()?, Some(features), None)
+            }
+            Purpose::Testing(features, Some(names)) => (
+                Role::Dataset,
+                Some(vec![names.to_vec()]),
+                Some(features),
+                Some(names.len()),
+            ),
+            Purpose::Predicting(features, labels) => {
+                (Role::Features, None, Some(features), Some(labels))
+            }
         };
-        let request = Request {
-            role: Role::Dataset,
-            form: TextForm::Auto,
-            options,
+        let listed = listed.map(|spellings| Arc::new(Vocabulary::new(spellings)));
+        let known = Known {
             names: listed.as_deref(),
-            bfloat16: false,
+            are_stated: true,
+            features,
+            labels_after_features: labels,
+            is_beside_lists: true,
+            ..Known::default()
         };
         let Matrix {
             mut reader,
             mut decoder,
-        } = Matrix::open(&source, request, &Expected::default())?;
-        let mut chunk = Chunk::default();
-        while reader.append(&mut chunk)? {}
+        } = Matrix::open(&source, Request::new(role, options), known)?;
+        let chunk = reader.read_rest()?;
         if chunk.lines.is_empty() {
             return Err(source.failure("it has no rows"));
         }
 
-        let stated = options.label_count.map(|count| count as usize);
         let mut set = Self {
-            label_names: choose_labels(&mut decoder, listed, stated)?,
             is_lists: matches!(decoder.format, Format::Lists(_)),
             ..Self::default()
         };
+        if role == Role::Dataset {
+            let count = options.label_count.map(|count| count as usize);
+            set.label_names = choose_labels(&mut decoder, &chunk, listed, count)?;
+        } else if decoder.is_wide() {
+            decoder.select_labels(&[]);
+        }
         match &decoder.format {
-            Format::Arff(arff) => set.read_arff(arff, &decoder, &chunk)?,
-            Format::Table(layout) => set.read_table(layout, &decoder, &chunk)?,
-            Format::Lists(lists) => set.read_lists(lists, &decoder, &chunk)?,
+            Format::Arff(arff) => set.read_arff(arff, &decoder, &chunk, role)?,
+            Format::Table(_) | Format::Json(_) | Format::Parquet(_) => {
+                set.read_table(&decoder, &chunk, features)?
+            }
+            Format::Lists(lists) => set.read_lists(
+                lists,
+                &decoder,
+                &chunk,
+                features.map(|it| it.are_nominal.len()),
+            )?,
             Format::Npy(_) => {
                 return Err(source.failure("expected ARFF, a table or LIBSVM, found a .npy array"));
             }
+            Format::FastText => {
+                return Err(
+                    source.failure("expected ARFF, a table or LIBSVM, found fastText's text")
+                );
+            }
         }
-        set.read_labels(&decoder, &chunk)?;
+        if role == Role::Dataset {
+            set.read_labels(&decoder, &chunk)?;
+        } else {
+            set.read_ids(&decoder, &chunk)?;
+        }
+        note_other_columns(&decoder, true);
+        if !matches!(purpose, Purpose::Testing(..)) {
+            unused::check(options, &[&decoder])?;
+        }
         Ok(set)
     }
 
-    fn read_arff(&mut self, arff: &Arff, decoder: &Decoder, chunk: &Chunk) -> Result<()> {
+    /// What a second file's features must be.
+    pub fn known_features(&self) -> Features {
+        let features = self.features.iter();
+        Features::new(features.map(|feature| {
+            (
+                feature.name.clone(),
+                match &feature.kind {
+                    Type::Nominal(values) => Some(values.clone()),
+                    _ => None,
+                },
+            )
+        }))
+    }
+
+    fn read_ids(&mut self, decoder: &Decoder, chunk: &Chunk) -> Result<()> {
+        for place in decoder.roles.places(Kind::Id) {
+            let cells = chunk.rows().map(|row| {
+                Ok(cell::text(&decoder.format.cell(&decoder.file, row, place)?).into_owned())
+            });
+            self.ids.push((
+                decoder.roles.columns[place].name.clone(),
+                cells.collect::<Result<_>>()?,
+            ));
+        }
+        Ok(())
+    }
+
+    fn read_arff(
+        &mut self,
+        arff: &Arff,
+        decoder: &Decoder,
+        chunk: &Chunk,
+        role: Role,
+    ) -> Result<()> {
         let mut targets = HashMap::new();
         for (place, attribute) in arff.attributes.iter().enumerate() {
-            if decoder.columns[place].kind == Kind::Feature {
+            if decoder.roles.columns[place].kind == Kind::Feature {
                 let values = match &attribute.kind {
                     Type::Nominal(values) => values.iter().map(String::as_str).zip(0..).collect(),
                     _ => HashMap::<_, u32>::new(),
@@ -108,16 +194,17 @@ impl Dataset {
         }
         for row in chunk.rows() {
             let mut entries = Vec::new();
-            arff.for_each_cell(
+            let weight = arff.for_each_cell(
                 &decoder.file,
                 row,
                 |_| false,
-                |place, cell| {
+                |place, word| {
+                    let cell = &*word.text;
                     let Some((feature, values)) = targets.get(&place) else {
                         return Ok(());
                     };
-                    let value = match values.get(&*decode(cell)) {
-                        _ if cell == b"?" => f64::NAN,
+                    let value = match values.get(&*cell::text(cell)) {
+                        _ if cell == b"?" && !word.is_quoted => f64::NAN,
                         Some(&index) => index.into(),
                         None if values.is_empty() => feature_value(cell, Decimal::Point)?,
                         None => {
@@ -131,15 +218,27 @@ impl Dataset {
                     Ok(())
                 },
             )?;
+            if role == Role::Dataset && weight.is_some_and(|weight| weight != 1.0) {
+                return Err(Failure::in_line(
+                    &decoder.file,
+                    row.0,
+                    "the row has an instance weight, and the learners take none",
+                ));
+            }
             self.push(entries);
         }
         Ok(())
     }
 
     /// A column of text is nominal, with its values in the order in which they appear.
-    fn read_table(&mut self, layout: &Layout, decoder: &Decoder, chunk: &Chunk) -> Result<()> {
+    fn read_table(
+        &mut self,
+        decoder: &Decoder,
+        chunk: &Chunk,
+        known: Option<&Features>,
+    ) -> Result<()> {
         let mut targets = HashMap::new();
-        for (place, column) in decoder.columns.iter().enumerate() {
+        for (place, column) in decoder.roles.columns.iter().enumerate() {
             let kind = match column.kind {
                 _ if decoder.label_at(place).is_some() => continue,
                 Kind::Values => Type::Numeric,
@@ -147,27 +246,30 @@ impl Dataset {
                 _ => continue,
             };
             targets.insert(place, (self.features.len(), HashMap::new()));
-            let name = if column.name.is_empty() {
-                (place + 1).to_string()
+            // Without a header, features are numbered among themselves, whatever else the file has.
+            let name = if decoder.roles.has_names {
+                decoder.roles.title(place)
             } else {
-                column.name.clone()
+                (self.features.len() + 1).to_string()
             };
             self.features.push(Attribute { name, kind });
         }
         for (line, text) in chunk.rows() {
             let mut entries = Vec::new();
-            for (place, cell) in Fields::new(text, layout.syntax).enumerate() {
+            for (place, cell) in decoder.cells((line, text))?.into_iter().enumerate() {
                 let Some((feature, seen)) = targets.get_mut(&place) else {
                     continue;
                 };
-                let value = match &mut self.features[*feature].kind {
-                    Type::Nominal(values) if !is_missing(&cell) => {
+                let Attribute { name, kind } = &mut self.features[*feature];
+                let is_category = || known.is_some_and(|known| known.has_value(name, &cell));
+                let value = match kind {
+                    Type::Nominal(values) if !is_missing(&cell) || is_category() => {
                         *seen.entry(cell).or_insert_with_key(|cell| {
-                            values.push(decode(cell).into());
+                            values.push(cell::text(cell).into());
                             (values.len() - 1) as f64
                         })
                     }
-                    _ => feature_value(&cell, layout.decimal)
+                    _ => feature_value(&cell, decoder.roles.decimal)
                         .map_err(|problem| decoder.bad_cell(line, place, problem))?,
                 };
                 entries.push((*feature as u32, value));
@@ -177,8 +279,15 @@ impl Dataset {
         Ok(())
     }
 
-    /// Features keep their indices, so a file that counts from 1 has an empty feature 0.
-    fn read_lists(&mut self, lists: &Lists, decoder: &Decoder, chunk: &Chunk) -> Result<()> {
+    /// Features keep their indices, so a file that counts from 1 has an empty feature 0. Those
+    /// past the `known` ones are left out.
+    fn read_lists(
+        &mut self,
+        lists: &Lists,
+        decoder: &Decoder,
+        chunk: &Chunk,
+        known: Option<usize>,
+    ) -> Result<()> {
         let mut count = lists.claimed.and_then(|claim| claim.features).unwrap_or(0);
         for row in chunk.rows() {
             let mut entries = Vec::new();
@@ -201,13 +310,16 @@ impl Dataset {
                     format!("feature {} is listed twice", pair[0].0),
                 ));
             }
+            entries.retain(|&(feature, _)| known.is_none_or(|known| (feature as usize) < known));
             self.push(entries);
         }
+        let entries = self.rows.iter().map(Vec::len).sum();
+        let count = known.map_or_else(|| in_proportion(decoder, count, "features", entries), Ok)?;
         let numeric = |index: usize| Attribute {
             name: index.to_string(),
             kind: Type::Numeric,
         };
-        self.features = (0..count.min(MAX_LABELS)).map(numeric).collect();
+        self.features = (0..count).map(numeric).collect();
         Ok(())
     }
 
@@ -230,8 +342,13 @@ impl Dataset {
                 .iter()
                 .max()
                 .map_or(0, |&label| label as usize + 1);
-            let numbers =
-                (labels..decoder.labels.unwrap_or(highest)).map(|label| label.to_string());
+            let count = in_proportion(
+                decoder,
+                decoder.labels.unwrap_or(highest),
+                "labels",
+                lists.labels.len() + labels,
+            )?;
+            let numbers = (labels..count).map(|label| label.to_string());
             self.label_names.extend(numbers);
         } else if let Numbers::U8(truth) = cells.values {
             self.missing_truth = truth.iter().filter(|&&cell| cell > 1).count() as u64;
@@ -246,37 +363,65 @@ impl Dataset {
     }
 }
 
-/// Selects the label columns, and returns the names that are known.
+fn in_proportion(decoder: &Decoder, count: usize, what: &str, entries: usize) -> Result<usize> {
+    if count
+        > FREE_INDICES
+            .max(entries.saturating_mul(INDICES_PER_ENTRY))
+            .min(MAX_LABELS)
+    {
+        let problem = format!(
+            "{count} {what} would take far more memory than its {entries} entries do; number them without gaps"
+        );
+        return Err(Failure::in_file(&decoder.file, problem));
+    }
+    Ok(count)
+}
+
+/// Selects the labels, and returns the names that are known.
 fn choose_labels(
     decoder: &mut Decoder,
-    listed: Option<Vec<String>>,
+    chunk: &Chunk,
+    mut listed: Option<Arc<Vocabulary>>,
     stated: Option<usize>,
 ) -> Result<Vec<String>> {
-    let count = listed.as_ref().map(Vec::len).or(stated);
-    match (&decoder.format, listed) {
-        (Format::Arff(_), _) => Ok(own_names(decoder).unwrap_or_default()),
-        (Format::Table(_), Some(names)) if decoder.has_names() => {
-            select_by_name(decoder, &names, "the list of labels", true)?;
-            Ok(names)
+    if listed.is_none() && decoder.lists(Items::Names) {
+        let mut names = BTreeSet::new();
+        chunk
+            .rows()
+            .try_for_each(|row| add_listed_names(decoder, row, &mut names))?;
+        listed = Some(Vocabulary::of(names.into_iter().collect()).into());
+    }
+    let names = listed.as_ref().map(|listed| listed.names().to_vec());
+    let count = names.as_ref().map(Vec::len).or(stated);
+    let numbers = |count: usize| (0..count).map(|label| label.to_string()).collect();
+    match &listed {
+        _ if matches!(decoder.format, Format::Arff(_)) => {
+            Ok(decoder.roles.label_names().unwrap_or_default())
         }
-        (Format::Table(_), listed) => {
-            let values = decoder.places(Kind::Values);
-            let Some(first) = count.and_then(|count| values.len().checked_sub(count)) else {
-                let problem = "nothing says which columns are labels; name them with --labels, or pass --label-count if they come last";
+        _ if !decoder.is_wide() => {
+            (decoder.labels, decoder.names) = (count.or(decoder.labels), listed);
+            let is_dense = !decoder.lists(Items::Names) && !decoder.lists(Items::Indices);
+            Ok(names.unwrap_or_else(|| numbers(decoder.labels.filter(|_| is_dense).unwrap_or(0))))
+        }
+        Some(listed) if decoder.roles.has_names => {
+            select_by_name(decoder, listed, "the list of labels", true)?;
+            Ok(listed.names().into())
+        }
+        _ => {
+            let candidates = decoder.roles.possible_labels();
+            let Some(first) = count.and_then(|count| candidates.len().checked_sub(count)) else {
+                let problem = "nothing says which columns are labels; name them with --labels or --label-column, or pass --label-count if they come last";
                 return Err(Failure::in_file(&decoder.file, problem));
             };
-            decoder.select_labels(&values[first..]);
-            let own = own_names(decoder).map(|names| names[first..].to_vec());
-            let numbers = || {
-                (0..values.len() - first)
-                    .map(|label| label.to_string())
+            let places = &candidates[first..];
+            decoder.select_labels(places);
+            let own = decoder.roles.has_names.then(|| {
+                places
+                    .iter()
+                    .map(|&place| decoder.roles.columns[place].name.clone())
                     .collect()
-            };
-            Ok(listed.or(own).unwrap_or_else(numbers))
-        }
-        (_, listed) => {
-            decoder.labels = count.filter(|&count| count > 0).or(decoder.labels);
-            Ok(listed.unwrap_or_default())
+            });
+            Ok(names.or(own).unwrap_or_else(|| numbers(places.len())))
         }
     }
 }

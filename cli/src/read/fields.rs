@@ -1,39 +1,30 @@
-//! Splits a line into cells.
+//! Splits a table's line into cells.
 //!
-//! A CSV library would not do: this also serves runs of spaces and ARFF's quotes, and lets a
-//! number be parsed where it lies, without a search for its end first.
+//! Bare cells are parsed where they lie, without a search for their end first. Quoted ones go to
+//! [`quoted`], without the spaces before them, which would make it overlook the quote.
 
 use std::borrow::Cow;
 
-#[derive(Clone, Copy, PartialEq, Eq, Debug)]
-pub enum Syntax {
-    /// CSV with this separator; a space stands for any run of spaces and tabs.
-    Delimited(u8),
-    /// Commas or spaces between cells; either quote, with backslash escapes; `%` comments.
-    Arff,
-}
+use memchr::{memchr, memchr2};
+
+use super::quoted;
+
+/// The separator of a table that has one column.
+pub const NO_SEPARATOR: u8 = 0x1f;
 
 /// The cells of a line, trimmed and unquoted.
 pub struct Fields<'a> {
     /// `None` after the last cell.
     rest: Option<&'a [u8]>,
-    syntax: Syntax,
-    /// What most often follows a cell.
+    /// A space stands for any run of spaces and tabs.
     separator: u8,
-    spaces_separate: bool,
 }
 
 impl<'a> Fields<'a> {
-    pub fn new(line: &'a [u8], syntax: Syntax) -> Self {
-        let separator = match syntax {
-            Syntax::Delimited(separator) => separator,
-            Syntax::Arff => b',',
-        };
+    pub fn new(line: &'a [u8], separator: u8) -> Self {
         Self {
             rest: Some(line),
-            syntax,
             separator,
-            spaces_separate: separator == b' ' || syntax == Syntax::Arff,
         }
     }
 
@@ -77,37 +68,24 @@ impl<'a> Fields<'a> {
         &text[text.iter().take_while(|&&byte| pads(byte)).count()..]
     }
 
-    fn ends_cell(&self, byte: u8) -> bool {
-        byte == self.separator
-            || (self.spaces_separate && matches!(byte, b' ' | b'\t'))
-            || (self.syntax == Syntax::Arff && byte == b'%')
-    }
-
-    /// A quoted cell and what follows it, if `text` begins with a well-formed one.
-    fn quoted(&self, text: &'a [u8]) -> Option<(Vec<u8>, &'a [u8])> {
-        let arff = self.syntax == Syntax::Arff;
-        let (&quote, mut rest) = text.split_first()?;
-        if quote != b'"' && !(arff && quote == b'\'') {
-            return None;
+    /// The cell that `text` begins with, and its length.
+    fn cell(&self, text: &'a [u8]) -> (Cow<'a, [u8]>, usize) {
+        let mut content = Vec::new();
+        let quoted = text
+            .starts_with(b"\"")
+            .then(|| quoted::read(text, self.separator, |piece| content.extend(piece)));
+        let length = quoted.flatten().or_else(|| match self.separator {
+            b' ' => memchr2(b' ', b'\t', text),
+            separator => memchr(separator, text),
+        });
+        let length = length.unwrap_or(text.len());
+        let written = text[..length].trim_ascii();
+        // A cell that goes on after its quotes stays as written, so that `"0.8"75` is no number.
+        if quoted.flatten().is_some() && written.ends_with(b"\"") {
+            (content.trim_ascii().to_vec().into(), length)
+        } else {
+            (written.into(), length)
         }
-        let mut cell = Vec::new();
-        loop {
-            let (byte, length) = match *rest {
-                [b'\\', b'n', ..] if arff => (b'\n', 2),
-                [b'\\', b'r', ..] if arff => (b'\r', 2),
-                [b'\\', b't', ..] if arff => (b'\t', 2),
-                [b'\\', escaped, ..] if arff => (escaped, 2),
-                [first, second, ..] if first == quote && second == quote => (quote, 2),
-                [first, ..] if first == quote => break,
-                [byte, ..] => (byte, 1),
-                [] => return None,
-            };
-            cell.push(byte);
-            rest = &rest[length..];
-        }
-        let rest = &rest[1..];
-        let ends = |text: &[u8]| text.first().is_none_or(|&byte| self.ends_cell(byte));
-        (ends(rest) || ends(self.skip_padding(rest))).then_some((cell, rest))
     }
 }
 
@@ -117,21 +95,11 @@ impl<'a> Iterator for Fields<'a> {
     fn next(&mut self) -> Option<Self::Item> {
         let text = self.rest.take()?;
         let text = self.skip_padding(text);
-        let is_comment = self.syntax == Syntax::Arff && text.starts_with(b"%");
-        if is_comment || (self.spaces_separate && text.is_empty()) {
+        if self.separator == b' ' && text.is_empty() {
             return None;
         }
-        let (cell, rest) = match self.quoted(text) {
-            Some((cell, rest)) => (cell.trim_ascii().to_vec().into(), rest),
-            None => {
-                let end = text.iter().position(|&byte| self.ends_cell(byte));
-                let (cell, rest) = text.split_at(end.unwrap_or(text.len()));
-                (cell.trim_ascii().into(), rest)
-            }
-        };
-        let rest = self.skip_padding(rest);
-        self.rest =
-            (!rest.is_empty()).then(|| rest.strip_prefix(&[self.separator]).unwrap_or(rest));
+        let (cell, length) = self.cell(text);
+        self.rest = text.get(length + 1..);
         Some(cell)
     }
 }

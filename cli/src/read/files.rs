@@ -1,35 +1,47 @@
 //! Opens the files of an evaluation, and checks that they go together.
 
-use labelmeter::{MAX_LABELS, ScoreType, WeightRange};
+use std::sync::Arc;
+
+use labelmeter::ScoreType;
 
 use super::{
     blocks::Blocks,
     cell::Role,
-    columns::Kind,
-    decoder::{Decoder, Format},
-    detector::Expected,
-    matrix::{Matrix, Request},
-    options::{ReadOptions, TextForm},
-    paired::{Paired, keep_ids},
-    pairing::{note_text_columns, own_names, select_by_name},
+    decoder::{Decoder, label_count},
+    format::Format,
+    ids::link,
+    join::Join,
+    label_set::{self, Discovered},
+    matrix::Matrix,
+    options::{Form, ReadOptions, UnknownLabels, Unmatched},
+    paired::Paired,
+    pairing::{note_other_columns, select_by_name},
+    records::{Records, Request},
+    roles::{Items, Kind, Known, settle},
     source::Source,
-    values::Numbers,
+    unused,
+    vocabulary::Vocabulary,
+    weights,
 };
-use crate::failure::{Failure, Result, counted, note};
+use crate::failure::{Failure, Result};
+
+/// More labels than this must be stated, or be in proportion to the files.
+const MANY_LABELS: usize = 1 << 22;
 
 /// The files of an evaluation, and how to read them.
 pub struct Files<'a> {
-    pub truth: (Source, TextForm),
+    pub truth: (Source, Form),
     /// Scores or predictions.
-    pub output: (Source, TextForm),
+    pub output: (Source, Form),
     pub has_scores: bool,
-    /// Is read twice.
     pub weights: Option<Source>,
     /// The content of `--labels`.
-    pub names: Option<Vec<String>>,
+    pub names: Option<Arc<Vocabulary>>,
     /// What the scores are, where the file cannot say.
     pub score_type: Option<ScoreType>,
     pub by_position: bool,
+    pub unmatched: Unmatched,
+    pub unknown_labels: Option<UnknownLabels>,
     pub options: &'a ReadOptions,
 }
 
@@ -40,89 +52,51 @@ impl Files<'_> {
             .chain(&self.weights)
     }
 
-    pub fn open(&self) -> Result<(Paired, Blocks)> {
-        let stated = self.options.label_count.map(|count| count as usize);
-        self.open_with(stated)
-    }
-
-    fn open_with(&self, stated: Option<usize>) -> Result<(Paired, Blocks)> {
-        let listed = self.names.as_deref();
-        let request = |role, form| Request {
-            role,
-            form,
-            options: self.options,
-            names: listed,
-            bfloat16: self.score_type == Some(ScoreType::Bf16),
-        };
-        let list_name = self
-            .options
-            .labels
-            .as_ref()
-            .map(|path| path.display().to_string());
-        let mut truth = Matrix::open(
+    /// Pairs the rows in order, or with `joins` by id.
+    pub fn open(&self, joins: bool) -> Result<(Paired, Blocks)> {
+        let (matrices, labels, names) = self.open_with_labels()?;
+        let score_type = self.score_type_of(&matrices[1].decoder)?;
+        let weights = weights::open(
+            self.weights.as_ref(),
             &self.truth.0,
-            request(Role::Truth, self.truth.1),
-            &Expected::default(),
+            &matrices[0].decoder,
+            self.options,
         )?;
-        let mut names = own_names(&truth.decoder);
-        let mut origin = truth.decoder.file.clone();
-        if let Some((listed, list_name)) = listed.zip(list_name)
-            && !matches!(truth.decoder.format, Format::Arff(_))
-        {
-            if names.is_some() {
-                select_by_name(&mut truth.decoder, listed, &list_name, true)?;
-            }
-            (names, origin) = (Some(listed.into()), list_name);
-        }
-
-        let ids = truth.decoder.places(Kind::Id).into_iter();
-        let mut expected = Expected {
-            names: names.as_deref(),
-            labels: truth.decoder.labels,
-            ids: ids
-                .map(|place| truth.decoder.columns[place].name.as_str())
-                .collect(),
-            starts_with_0_1: matches!(&truth.decoder.format, Format::Table(layout) if layout.starts_with_0_1),
-        };
-        let mut output = Matrix::open(
-            &self.output.0,
-            request(self.output_role(), self.output.1),
-            &expected,
-        )?;
-        (expected.names, expected.labels) = (None, Some(1));
-        let (mut weights, mut weight_range) = (None, WeightRange::default());
-        if let Some(source) = &self.weights {
-            weight_range = range_of(open_weights(source, self.options, &expected)?)?;
-            weights = Some(open_weights(source, self.options, &expected)?);
-        }
-        match &names {
-            Some(names) if output.decoder.has_names() && !self.by_position => {
-                select_by_name(&mut output.decoder, names, &origin, listed.is_some())?;
-            }
-            Some(_) => {}
-            None => names = own_names(&output.decoder),
-        }
-
-        let counts = [
-            (truth.decoder.labels, truth.decoder.file.as_str()),
-            (output.decoder.labels, &output.decoder.file),
-            (names.as_ref().map(Vec::len), &origin),
-            (stated, "--label-count"),
-        ];
-        let Some(labels) = common_label_count(counts)? else {
-            let labels = self.highest_label([truth, output])?;
-            return self.open_with(Some(labels));
-        };
-        let score_type = self.score_type_of(&output.decoder)?;
-        let matrices = [truth, output].into_iter().chain(weights);
-        let (readers, mut decoders): (Vec<_>, Vec<_>) =
+        let (weights, weight_range) = weights.unzip();
+        let matrices = matrices.into_iter().chain(weights);
+        let (mut readers, decoders): (Vec<_>, Vec<_>) =
             matrices.map(|it| (it.reader, it.decoder)).unzip();
-        decoders[..2]
-            .iter_mut()
-            .for_each(|decoder| decoder.labels = Some(labels));
-        decoders.iter().for_each(note_text_columns);
-        let id_checks = keep_ids(&mut decoders);
-        let blocks = Blocks::new(readers, &decoders, labels);
+        let decoders: Arc<[Decoder]> = decoders.into();
+        let others = decoders[1..].iter();
+        let links: Vec<_> = others
+            .map(|other| link(&decoders[0].roles, &other.roles))
+            .collect();
+
+        decoders
+            .iter()
+            .for_each(|decoder| note_other_columns(decoder, false));
+        unused::check(self.options, &decoders.iter().collect::<Vec<_>>())?;
+        let lists = |decoder: &Decoder| decoder.roles.listing.is_some();
+        unused::note_unless(
+            self.unknown_labels.is_none() || decoders.iter().any(lists),
+            "--unknown-labels",
+            "lists labels by name",
+        );
+        unused::note_unless(
+            self.unmatched == Unmatched::Error || links[0].can_join,
+            "--unmatched",
+            "has ids that the other has too",
+        );
+        unused::note_unless(
+            !self.by_position || decoders[1].roles.label_names().is_some(),
+            "--by-position",
+            "beside the truth names its columns",
+        );
+
+        let join =
+            joins.then(|| Join::new(&mut readers, Arc::clone(&decoders), &links, self.unmatched));
+        let blocks = Blocks::new(readers, join.transpose()?, &decoders, labels);
+        let has_gaps = joins && self.unmatched == Unmatched::Empty;
         Ok((
             Paired {
                 labels,
@@ -130,10 +104,171 @@ impl Files<'_> {
                 score_type,
                 weight_range,
                 decoders,
-                id_checks,
+                links,
+                is_joined: joins,
+                has_gaps,
             },
             blocks,
         ))
+    }
+
+    /// The truth and the output, ready to decode, with the number and names of their labels.
+    fn open_with_labels(&self) -> Result<([Matrix; 2], usize, Option<Arc<Vocabulary>>)> {
+        let mut discovered = Discovered::default();
+        loop {
+            let (mut matrices, names, origin) = self.open_pair()?;
+            let names = names.or(discovered.names.clone());
+            let [truth, output] = matrices.each_ref().map(|matrix| &matrix.decoder);
+            let stated = self.options.label_count.map(|count| count as usize);
+            let count = label_set::common_count([
+                (truth.labels, &truth.file),
+                (output.labels, &output.file),
+                (names.as_ref().map(|names| names.names().len()), &origin),
+                (stated.or(discovered.count), "--label-count"),
+            ])?;
+            let is_long = |decoder: &Decoder| decoder.roles.listing.is_some_and(|it| it.is_long);
+            // In two long files, numbers are the ids of labels, and need not count from 0.
+            if is_long(truth) && is_long(output) && stated.is_none() && self.names.is_none() {
+                let listings = matrices
+                    .iter_mut()
+                    .filter_map(|matrix| matrix.decoder.roles.listing.as_mut());
+                listings.for_each(|listing| listing.items = Items::Names);
+            }
+            let lists_names = matrices
+                .each_ref()
+                .map(|matrix| matrix.decoder.lists(Items::Names));
+            match (lists_names, &names, count) {
+                ([true, true], None, _) => {
+                    discovered.names =
+                        Some(label_set::listed_names(matrices, self.unknown_labels)?.into())
+                }
+                ([true, false] | [false, true], None, _) => {
+                    let naming = usize::from(lists_names[1]);
+                    return Err(label_set::require_names(
+                        &matrices[naming].decoder,
+                        &matrices[1 - naming].decoder,
+                    ));
+                }
+                (_, _, None) => discovered.count = Some(label_set::highest_index(matrices)?),
+                (_, _, Some(labels)) => return self.complete(matrices, labels, names),
+            }
+        }
+    }
+
+    /// Settles each file's roles with what the other says, and matches their columns. Also returns
+    /// the names that either states, and who does.
+    fn open_pair(&self) -> Result<([Matrix; 2], Option<Arc<Vocabulary>>, String)> {
+        let request = |role, form| Request {
+            form,
+            bfloat16: self.score_type == Some(ScoreType::Bf16),
+            ..Request::new(role, self.options)
+        };
+        let listed = Known {
+            names: self.names.as_deref(),
+            are_stated: true,
+            ..Known::default()
+        };
+        let truth = Records::open(&self.truth.0, request(Role::Truth, self.truth.1))?;
+        let alone = settle(&truth, listed).ok();
+        let may_be_one_number =
+            alone.is_some_and(|roles| label_count(&truth.format, &roles) == Some(1));
+        let output = Records::open(
+            &self.output.0,
+            Request {
+                may_be_one_number,
+                ..request(self.output_role(), self.output.1)
+            },
+        )?;
+
+        // The output's names show which of the truth's columns lists labels, if one does.
+        let offered = settle(&output, listed)
+            .ok()
+            .and_then(|roles| roles.label_names())
+            .map(Vocabulary::of);
+        let is_beside_lists = [&truth, &output]
+            .iter()
+            .all(|it| matches!(it.format, Format::Lists(_)));
+        let for_truth = Known {
+            offered: offered.as_ref(),
+            is_beside_lists,
+            ..listed
+        };
+        let mut truth = Matrix::new(truth, for_truth)?;
+        let mut names = truth
+            .decoder
+            .roles
+            .label_names()
+            .map(|names| Arc::new(Vocabulary::of(names)));
+        let mut origin = truth.decoder.file.clone();
+        if let Some((listed, path)) = self.names.as_ref().zip(self.options.labels.as_ref())
+            && !matches!(truth.decoder.format, Format::Arff(_))
+        {
+            origin = path.display().to_string();
+            if names.is_some() {
+                select_by_name(&mut truth.decoder, listed, &origin, true)?;
+            }
+            names = Some(Arc::clone(listed));
+        }
+
+        let roles = &truth.decoder.roles;
+        let for_output = Known {
+            names: names.as_deref(),
+            are_stated: self.names.is_some(),
+            labels: truth.decoder.labels,
+            ids: &roles.id_names(),
+            doubtful_row: roles.doubtful_row.as_deref(),
+            is_beside_lists,
+            ..Known::default()
+        };
+        let mut output = Matrix::new(output, for_output)?;
+        match (&names, output.decoder.roles.label_names()) {
+            (Some(names), Some(_)) if !self.by_position => {
+                select_by_name(&mut output.decoder, names, &origin, self.names.is_some())?
+            }
+            (None, Some(own)) => {
+                (names, origin) = (
+                    Some(Vocabulary::of(own).into()),
+                    output.decoder.file.clone(),
+                )
+            }
+            _ => {}
+        }
+        Ok(([truth, output], names, origin))
+    }
+
+    /// Tells the decoders what their lists refer to.
+    fn complete(
+        &self,
+        mut matrices: [Matrix; 2],
+        mut labels: usize,
+        mut names: Option<Arc<Vocabulary>>,
+    ) -> Result<([Matrix; 2], usize, Option<Arc<Vocabulary>>)> {
+        let bytes: Option<u64> = self.sources().map(Source::size).sum();
+        let is_claimed = self.options.label_count.is_none()
+            && names.is_none()
+            && matrices.iter().all(|it| it.decoder.lists(Items::Indices));
+        if is_claimed && labels > MANY_LABELS && bytes.is_none_or(|bytes| bytes < labels as u64) {
+            let problem = format!(
+                "{labels} labels would take far more memory than its entries do; if there are so many, pass --label-count {labels}"
+            );
+            return Err(self.truth.0.failure(problem));
+        }
+        if let Some(known) = names.as_deref().filter(|_| {
+            self.unknown_labels == Some(UnknownLabels::Count)
+                && matrices[1].decoder.lists(Items::Names)
+        }) {
+            let ([_, mut output], ..) = self.open_pair()?;
+            output.decoder.names = names.clone();
+            let all = label_set::with_unknown_names(known, output)?;
+            matrices[0].decoder.names = names;
+            (labels, names) = (all.names().len(), Some(all.into()));
+        }
+        for Matrix { decoder, .. } in &mut matrices {
+            decoder.labels.get_or_insert(labels);
+            decoder.names = decoder.names.take().or(names.clone());
+            decoder.ignores_unknown_names = self.unknown_labels == Some(UnknownLabels::Ignore);
+        }
+        Ok((matrices, labels, names))
     }
 
     fn output_role(&self) -> Role {
@@ -147,8 +282,18 @@ impl Files<'_> {
     }
 
     fn score_type_of(&self, decoder: &Decoder) -> Result<Option<ScoreType>> {
-        let own = match &decoder.format {
-            Format::Npy(array) => array.score_type(),
+        let roles = &decoder.roles;
+        let own = match (&decoder.format, roles.listing) {
+            (Format::Npy(array), _) => array.score_type(),
+            (Format::Parquet(parquet), Some(listing)) => {
+                parquet.score_type([listing.values.unwrap_or(listing.place)].into_iter())
+            }
+            (Format::Parquet(parquet), None) => parquet.score_type(
+                roles
+                    .places(Kind::Values)
+                    .into_iter()
+                    .filter(|&place| decoder.label_at(place).is_some()),
+            ),
             _ => ScoreType::F64,
         };
         let wanted = self.score_type.unwrap_or(own);
@@ -161,80 +306,5 @@ impl Files<'_> {
             ));
         }
         Ok(self.has_scores.then_some(wanted))
-    }
-
-    /// Reads lists through, to learn how many labels they have at least.
-    fn highest_label(&self, matrices: [Matrix; 2]) -> Result<usize> {
-        if let Some(pipe) = self.sources().find(|source| source.size().is_none()) {
-            return Err(pipe.failure("nothing states the number of labels; pass --label-count"));
-        }
-        let mut labels = 1;
-        for mut matrix in matrices {
-            matrix.for_each_chunk(|_, cells| {
-                let listed = cells.lists.iter().flat_map(|lists| &lists.labels);
-                labels = listed.fold(labels, |most, &label| most.max(label as usize + 1));
-            })?;
-        }
-        note(format!(
-            "nothing states the number of labels, so the highest index makes it {labels}; if there are more, pass --label-count"
-        ));
-        Ok(labels)
-    }
-}
-
-fn open_weights(source: &Source, options: &ReadOptions, expected: &Expected) -> Result<Matrix> {
-    let request = Request {
-        role: Role::Weights,
-        form: TextForm::Table,
-        options,
-        names: None,
-        bfloat16: false,
-    };
-    let matrix = Matrix::open(source, request, expected)?;
-    match matrix.decoder.labels {
-        Some(1) => Ok(matrix),
-        columns => Err(source.failure(format!(
-            "expected one column of weights, found {}; leave one out with --ignore-column, or pass --decimal comma",
-            columns.unwrap_or(0)
-        ))),
-    }
-}
-
-fn range_of(mut weights: Matrix) -> Result<WeightRange> {
-    let mut range = WeightRange::default();
-    weights.for_each_chunk(|_, cells| {
-        if let Numbers::F64(weights) = cells.values {
-            range = range.join(WeightRange::of(&weights));
-        }
-    })?;
-    Ok(range)
-}
-
-fn common_label_count(counts: [(Option<usize>, &str); 4]) -> Result<Option<usize>> {
-    let mut known = counts
-        .into_iter()
-        .filter_map(|(count, origin)| Some((count?, origin)));
-    let Some((labels, origin)) = known.next() else {
-        return Ok(None);
-    };
-    if !(1..=MAX_LABELS).contains(&labels) {
-        return Err(Failure::in_file(
-            origin,
-            format!("expected 1 to 2^24 labels, found {labels}"),
-        ));
-    }
-    match known.find(|&(count, _)| count != labels) {
-        Some((count, other)) => {
-            let hint = if labels == 1 {
-                "; if it lists indices, pass --truth-format lists"
-            } else {
-                ""
-            };
-            Err(Failure::Data(format!(
-                "{origin} has {}, but {other} has {count}{hint}",
-                counted(labels, "label")
-            )))
-        }
-        None => Ok(Some(labels)),
     }
 }

@@ -2,14 +2,14 @@
 
 use std::io::{ErrorKind, Read};
 
-use memchr::{memchr, memchr2, memchr3};
+use memchr::{memchr_iter, memchr2, memchr3};
 
-use super::source::Stream;
+use super::{quoted, source::Stream};
 use crate::failure::{Failure, Result};
 
 pub const MAX_LINE_BYTES: usize = 64 << 20;
 const READ_BYTES: usize = 128 << 10;
-const SAMPLE_LINES: usize = 200;
+pub const SAMPLE_LINES: usize = 200;
 const SAMPLE_BYTES: usize = 256 << 10;
 
 /// Rows of a file that are yet to be parsed, each with its line number.
@@ -18,6 +18,8 @@ pub struct Chunk {
     pub bytes: Vec<u8>,
     pub lines: Vec<u64>,
     ends: Vec<usize>,
+    /// Where a join has rows that this file lacks, as places among all rows, in order.
+    pub absent: Vec<usize>,
 }
 
 impl Chunk {
@@ -25,6 +27,29 @@ impl Chunk {
         self.bytes.extend_from_slice(row);
         self.ends.push(self.bytes.len());
         self.lines.push(line);
+    }
+
+    pub fn push_absent(&mut self) {
+        self.absent.push(self.lines.len() + self.absent.len());
+    }
+
+    /// Takes the last row out.
+    pub fn pop(&mut self) -> Self {
+        let (mut last, rows) = (Self::default(), self.lines.len() - 1);
+        let (line, row) = self.row(rows);
+        last.push(line, row);
+        self.truncate(rows);
+        last
+    }
+
+    pub fn clear(&mut self) {
+        self.truncate(0);
+        self.absent.clear();
+    }
+
+    pub fn row(&self, index: usize) -> (u64, &[u8]) {
+        let start = index.checked_sub(1).map_or(0, |before| self.ends[before]);
+        (self.lines[index], &self.bytes[start..self.ends[index]])
     }
 
     pub fn truncate(&mut self, rows: usize) {
@@ -44,8 +69,8 @@ impl Chunk {
 /// Lines that end in LF, CRLF or CR.
 pub struct Lines {
     pub file: String,
-    /// Whether a line goes on past a line break in double quotes, as in CSV.
-    pub quoting: bool,
+    /// A table's separator. With one, a line goes on past a line break in a quoted cell.
+    pub separator: Option<u8>,
     stream: Stream,
     buffer: Vec<u8>,
     start: usize,
@@ -60,7 +85,7 @@ impl Lines {
     pub fn new(file: String, stream: Stream) -> Self {
         Self {
             file,
-            quoting: false,
+            separator: None,
             stream,
             buffer: Vec::new(),
             start: 0,
@@ -75,7 +100,7 @@ impl Lines {
     pub fn next_line(&mut self) -> Result<Option<(u64, &[u8])>> {
         let (length, ending, inner_lines) = loop {
             let text = &self.buffer[self.start..self.filled];
-            let (end, inner_lines) = find_end(text, self.quoting);
+            let (end, inner_lines) = find_end(text, self.separator);
             match end {
                 End::At(at) if text[at..].starts_with(b"\r\n") => break (at, 2, inner_lines),
                 // A final CR may be half of a CRLF.
@@ -97,12 +122,17 @@ impl Lines {
         Ok(Some((line, &self.buffer[start..start + length])))
     }
 
-    /// The next lines that are not empty, which stay unread: enough to tell a file's layout.
+    /// The next lines that are not blank, which stay unread: enough to tell a file's layout.
     pub fn sample(&mut self) -> Result<Chunk> {
         let (start, line) = (self.start, self.line);
-        let mut sample = Chunk::default();
-        let mut long_lines = 0;
         self.sampling = true;
+        let sample = self.read_sample();
+        (self.start, self.line, self.sampling) = (start, line, false);
+        sample
+    }
+
+    fn read_sample(&mut self) -> Result<Chunk> {
+        let (start, mut sample, mut long_lines) = (self.start, Chunk::default(), 0);
         while sample.lines.len() < SAMPLE_LINES
             && (sample.bytes.len() < SAMPLE_BYTES || long_lines < 4)
             && self.start - start < MAX_LINE_BYTES
@@ -113,7 +143,6 @@ impl Lines {
                 sample.push(line, text);
             }
         }
-        (self.start, self.line, self.sampling) = (start, line, false);
         Ok(sample)
     }
 
@@ -135,8 +164,11 @@ impl Lines {
         }
         let unread = self.filled - self.start;
         let wanted = self.filled + unread.clamp(1, MAX_LINE_BYTES + 1 - unread);
-        if self.buffer.len() < wanted + READ_BYTES {
-            self.buffer.resize(wanted + READ_BYTES, 0);
+        if self.buffer.len() < wanted + READ_BYTES / 2 {
+            // Fresh memory comes zeroed, so a small file never touches most of it.
+            let mut larger = vec![0; wanted + READ_BYTES];
+            larger[..self.filled].copy_from_slice(&self.buffer[..self.filled]);
+            self.buffer = larger;
         }
         while self.filled < wanted && !self.ended {
             match self.stream.read(&mut self.buffer[self.filled..]) {
@@ -162,26 +194,27 @@ enum End {
 }
 
 /// Where the first line ends, and how many quoted line breaks come before that.
-fn find_end(text: &[u8], quoting: bool) -> (End, u64) {
-    if !quoting {
+fn find_end(text: &[u8], separator: Option<u8>) -> (End, u64) {
+    let Some(separator) = separator else {
         return (memchr2(b'\n', b'\r', text).map_or(End::Beyond, End::At), 0);
-    }
+    };
     let (mut at, mut inner_lines) = (0, 0);
     while let Some(offset) = memchr3(b'\n', b'\r', b'"', &text[at..]) {
         at += offset;
         if text[at] != b'"' {
             return (End::At(at), inner_lines);
         }
-        let before = text[..at].iter().rfind(|&&byte| byte != b' ');
-        at += 1;
-        // A quote within a bare cell is just a character. A doubled one reopens the quotes.
-        if before.is_none_or(|byte| b",;\t|\"".contains(byte)) {
-            let Some(length) = memchr(b'"', &text[at..]) else {
-                return (End::InQuotes, inner_lines);
-            };
-            let quoted = text[at..at + length].iter();
-            inner_lines += quoted.filter(|&&byte| byte == b'\n').count() as u64;
-            at += length + 1;
+        let is_padding = |byte: u8| byte != separator && matches!(byte, b' ' | b'\t');
+        let before = text[..at].iter().rfind(|&&byte| !is_padding(byte));
+        // A quote within a bare cell is just a character.
+        if before.is_some_and(|&byte| byte != separator) {
+            at += 1;
+            continue;
+        }
+        let count = |piece: &[u8]| inner_lines += memchr_iter(b'\n', piece).count() as u64;
+        match quoted::read(&text[at..], separator, count) {
+            Some(length) => at += length,
+            None => return (End::InQuotes, inner_lines),
         }
     }
     (End::Beyond, inner_lines)

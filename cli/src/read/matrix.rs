@@ -1,205 +1,137 @@
-//! One file of rows, in whatever format: a reader of raw rows, and their decoder.
+//! One file of rows whose roles are settled: a reader of its records, and their decoder.
+
+use std::collections::BTreeSet;
 
 use super::{
-    arff::{self, Arff, Type},
-    cell::{Decimal, Meaning, Role},
-    columns::{Column, Kind, is_id_name},
-    decoder::{Decoder, Format},
-    detector::Expected,
-    layout::Layout,
-    lines::{Chunk, Lines, is_blank},
-    lists::{self, Lists},
-    npy::{self, NpyRows},
-    options::{ReadOptions, TextForm},
+    cell::{Meaning, Role, shown},
+    decoder::Decoder,
+    format::{Format, long::Groups},
+    lines::Chunk,
+    records::{Records, Request},
+    roles::{Kind, Known, settle},
+    rows::{Blanks, RowReader},
     source::Source,
+    values::Decoded,
 };
-use crate::failure::{Failure, Result};
+use crate::failure::{Result, note};
+
+/// Small enough that a block and its decoded cells stay in a core's cache.
+pub const BLOCK_BYTES: usize = 256 << 10;
 
 pub struct Matrix {
     pub reader: RowReader,
     pub decoder: Decoder,
 }
 
-/// What to read a file as.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    pub role: Role,
-    pub form: TextForm,
-    pub options: &'a ReadOptions,
-    /// The content of `--labels`.
-    pub names: Option<&'a [String]>,
-    pub bfloat16: bool,
-}
-
-pub enum RowReader {
-    Table(Lines),
-    Arff(Lines),
-    /// With the number of rows that the file's first line still promises.
-    Lists(Lines, Option<u64>),
-    Npy(NpyRows),
-}
-
 impl Matrix {
-    pub fn open(source: &Source, request: Request, expected: &Expected) -> Result<Self> {
+    pub fn open(source: &Source, request: Request, known: Known) -> Result<Self> {
+        Self::new(Records::open(source, request)?, known)
+    }
+
+    pub fn new(records: Records, known: Known) -> Result<Self> {
+        let mut roles = settle(&records, known)?;
+        roles.notes.drain(..).for_each(note);
+        let Records {
+            file,
+            request,
+            mut format,
+            mut reader,
+            ..
+        } = records;
         let Request { role, options, .. } = request;
-        let (file, content) = (source.name(), source.content()?);
-        let (reader, mut format) = if content.start.starts_with(npy::MAGIC) {
-            let (array, rows) = npy::open(&file, content, request.bfloat16)?;
-            (RowReader::Npy(rows), Format::Npy(array))
-        } else {
-            let text = content.text().map_err(|problem| source.failure(problem))?;
-            open_text(Lines::new(file.clone(), text), request, expected)?
-        };
-        let (mut columns, mut labels, mut decimal) = (Vec::new(), None, Decimal::Point);
-        match &mut format {
-            Format::Table(layout) => {
-                (columns, decimal) = (std::mem::take(&mut layout.columns), layout.decimal)
-            }
-            Format::Arff(arff) => columns = arff_columns(arff, source, request)?,
-            Format::Lists(lists) => labels = lists.claimed.map(|claim| claim.labels),
-            Format::Npy(array) => labels = Some(array.columns),
-        }
-        let meaning = Meaning::new(role, decimal, options.missing);
-        let decoder = Decoder::new(file, format, meaning, columns, labels);
-        Ok(Self { reader, decoder })
-    }
-}
-
-fn open_text(
-    mut lines: Lines,
-    request: Request,
-    expected: &Expected,
-) -> Result<(RowReader, Format)> {
-    let Request {
-        role,
-        options,
-        form,
-        ..
-    } = request;
-    let sample = lines.sample()?;
-    if let Some((line, text)) = sample.rows().next() {
-        if text.contains(&0) {
-            return Err(Failure::in_file(
-                &lines.file,
-                "it is neither text nor a .npy array",
-            ));
-        } else if matches!(
-            text,
-            [b'[', b'[' | b'{' | b'0'..=b'9', ..] | [b'{', b'"', ..] | [b'[' | b'{']
-        ) {
-            return Err(Failure::in_line(
-                &lines.file,
-                line,
-                "expected a table, found JSON or a printed array; save it as CSV or .npy",
-            ));
-        }
-    }
-    if arff::begins(&sample) {
-        let arff = Arff::read(&mut lines)?;
-        return Ok((RowReader::Arff(lines), Format::Arff(arff)));
-    }
-    if form == TextForm::Lists || (form == TextForm::Auto && lists::begins(&sample, role)) {
-        let lists = Lists::read(
-            &mut lines,
-            &sample,
-            role,
-            options.first_label.unwrap_or(0).into(),
-        )?;
-        let rows = lists.claimed.map(|claim| claim.rows);
-        return Ok((RowReader::Lists(lines, rows), Format::Lists(lists)));
-    }
-    lines.quoting = true;
-    let sample = lines.sample()?;
-    let layout = Layout::detect(&lines.file, &sample, role, options, expected)?;
-    lines.skip_to(layout.first_data_line)?;
-    Ok((RowReader::Table(lines), Format::Table(layout)))
-}
-
-fn arff_columns(arff: &Arff, source: &Source, request: Request) -> Result<Vec<Column>> {
-    let labels = match request.role {
-        Role::Weights | Role::Numbers => None,
-        _ => arff.labels(source.path(), request.names)?,
-    };
-    let options = request.options;
-    let mut columns = Vec::new();
-    for (place, attribute) in arff.attributes.iter().enumerate() {
-        let name = attribute.name.clone();
-        let kind = match &labels {
-            _ if options.ignore_column.contains(&name) => Kind::Ignored,
-            Some(labels) if labels.binary_search(&place).is_ok() => Kind::Values,
-            _ if options.id_column.contains(&name)
-                || (is_id_name(&name) && !attribute.is_binary()) =>
-            {
-                Kind::Id
-            }
-            Some(_) if attribute.kind == Type::Text => Kind::Ignored,
-            Some(_) => Kind::Feature,
-            None if attribute.kind == Type::Text => Kind::Text,
-            None if request.role != Role::Dataset
-                && (attribute.is_binary() || !request.role.is_binary()) =>
-            {
-                Kind::Values
-            }
-            None => {
-                let problem =
-                    "nothing says which attributes are labels; pass Mulan's XML with --labels";
-                return Err(source.failure(problem));
-            }
-        };
-        columns.push(Column { name, kind });
-    }
-    if columns.is_empty() {
-        return Err(source.failure("it has no @attribute"));
-    }
-    Ok(columns)
-}
-
-impl RowReader {
-    /// Adds the next row to `chunk`, if there is one.
-    pub fn append(&mut self, chunk: &mut Chunk) -> Result<bool> {
-        let (lines, skips): (_, fn(&[u8]) -> bool) = match self {
-            Self::Npy(rows) => return rows.append(chunk),
-            Self::Table(lines) => (lines, is_blank),
-            Self::Arff(lines) => (lines, |text| is_blank(text) || arff::is_comment(text)),
-            Self::Lists(lines, Some(0)) => {
-                (lines, |text| is_blank(text) || lists::is_comment(text))
-            }
-            // In lists, an empty line is a row without labels.
-            Self::Lists(lines, _) => (lines, lists::is_comment),
-        };
-        let found = loop {
-            match lines.next_line()? {
-                Some((_, text)) if skips(text) => {}
-                Some((line, text)) => {
-                    chunk.push(line, text);
-                    break true;
+        match (&mut reader, &mut format) {
+            (RowReader::Table { lines, blanks }, Format::Table(_)) => {
+                lines.skip_to(roles.first_data_line)?;
+                if roles.is_one_list() {
+                    *blanks = Blanks::All;
+                } else if role.keeps_empty_rows(options.blank_is_zero()) {
+                    *blanks = Blanks::WithCells;
                 }
-                None => break false,
             }
-        };
-        if let Self::Lists(lines, Some(promised)) = self {
-            if found != (*promised > 0) {
-                let which = if found { "more" } else { "fewer" };
-                return Err(Failure::in_file(
-                    &lines.file,
-                    format!("it has {which} rows than its first line claims"),
-                ));
-            }
-            *promised -= u64::from(found);
+            (_, Format::Lists(lists)) => lists.has_ids = !roles.columns.is_empty(),
+            _ => {}
         }
-        Ok(found)
+        let role = if role == Role::Features {
+            Role::Truth
+        } else {
+            role
+        };
+        let meaning = Meaning::new(
+            role,
+            roles.decimal,
+            options.missing,
+            options.blank_is_zero(),
+        );
+        let decoder = Decoder::new(
+            file,
+            format,
+            roles,
+            meaning,
+            options.first_label.unwrap_or(0).into(),
+        );
+        let mut matrix = Self { reader, decoder };
+        if matrix.decoder.roles.listing.is_some_and(|it| it.is_long) {
+            matrix.gather_by_id()?;
+        }
+        Ok(matrix)
     }
 
-    /// Counts the remaining rows, without blank lines at the end of lists.
-    pub fn count_rest(&mut self, mut chunk: Chunk) -> Result<u64> {
-        let (mut rows, mut blank) = (0, 0);
-        while !chunk.lines.is_empty() || self.append(&mut chunk)? {
-            blank += 1;
-            if !matches!(self, Self::Lists(_, None)) || !is_blank(&chunk.bytes) {
-                (rows, blank) = (rows + blank, 0);
-            }
-            chunk.truncate(0);
-        }
-        Ok(rows)
+    fn gather_by_id(&mut self) -> Result<()> {
+        let (ids, mut groups) = (self.decoder.roles.places(Kind::Id), Groups::default());
+        self.for_each_record(|decoder, record| {
+            groups.add(decoder.id_of_record(record, &ids)?.into(), record);
+            Ok(())
+        })?;
+        self.reader = RowReader::Held(groups.into_rows(), 0);
+        Ok(())
     }
+
+    pub fn for_each_record(
+        &mut self,
+        mut visit: impl FnMut(&Decoder, (u64, &[u8])) -> Result<()>,
+    ) -> Result<()> {
+        let mut chunk = Chunk::default();
+        while self.reader.append(&mut chunk)? {
+            visit(&self.decoder, chunk.row(0))?;
+            chunk.clear();
+        }
+        Ok(())
+    }
+
+    /// Decodes the whole file, and calls `visit` with the rows and cells of each part.
+    pub fn for_each_chunk(&mut self, mut visit: impl FnMut(usize, Decoded)) -> Result<()> {
+        loop {
+            let mut chunk = Chunk::default();
+            while chunk.bytes.len() < BLOCK_BYTES
+                && chunk.lines.len() < 4096
+                && self.reader.append(&mut chunk)?
+            {}
+            if chunk.lines.is_empty() {
+                return Ok(());
+            }
+            visit(chunk.lines.len(), self.decoder.decode(&chunk)?);
+        }
+    }
+
+    /// Reads the file through, for all the names that it lists.
+    pub fn listed_names(&mut self) -> Result<BTreeSet<String>> {
+        let mut names = BTreeSet::new();
+        self.for_each_record(|decoder, row| add_listed_names(decoder, row, &mut names))?;
+        Ok(names)
+    }
+}
+
+pub fn add_listed_names(
+    decoder: &Decoder,
+    row: (u64, &[u8]),
+    names: &mut BTreeSet<String>,
+) -> Result<()> {
+    decoder.for_each_tag(row, |tag| {
+        let name = str::from_utf8(&tag.word)
+            .map_err(|_| format!("expected a name, found {}", shown(&tag.word)))?;
+        if !names.contains(name) {
+            names.insert(name.into());
+        }
+        Ok(())
+    })
 }

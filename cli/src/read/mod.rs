@@ -1,31 +1,40 @@
 //! Reads the files that people have.
 //!
-//! [`source`] undoes compression and encodings. [`matrix`] tells the format, and cuts a file into
-//! chunks of rows that any thread can decode. [`files`] lines up truth, scores and weights, and
-//! [`dataset`] loads features and labels whole.
+//! [`source`] undoes compression and encodings. [`records`] tells a file's [`format`], whose reader
+//! gives plain records and knows nothing of their meaning. [`roles`] alone settles what each column
+//! is, from the flags, the other file and the model, and a [`decoder`] then turns chunks of records
+//! into numbers on any thread. [`files`] lines up truth, scores and weights, and [`dataset`] loads
+//! features and labels whole.
 
-pub mod arff;
 pub mod blocks;
 pub mod cell;
-mod columns;
 pub mod dataset;
 pub mod decoder;
-mod detector;
-mod dialect;
 mod fields;
 pub mod files;
-mod header;
-mod layout;
+pub mod format;
+mod ids;
+mod join;
+mod label_set;
 pub mod lines;
-mod lists;
 pub mod matrix;
+pub mod name_list;
 pub mod names;
-mod npy;
-pub mod number;
 pub mod options;
 pub mod paired;
 mod pairing;
 pub mod per_label;
+mod quoted;
+pub mod records;
+pub mod roles;
+mod rows;
+mod sample;
 pub mod snapshots;
 pub mod source;
+mod store;
+mod tags;
+mod unused;
 pub mod values;
+pub mod vocabulary;
+mod weights;
+mod words;

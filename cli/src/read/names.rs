@@ -1,66 +1,15 @@
-//! Label names: reading a list of them, and pairing two files' columns by them.
+//! Matches names that two files spell a little differently.
 
-use std::{collections::HashMap, io::Read, path::Path};
+use std::collections::{HashMap, HashSet};
 
-use super::{
-    lines::MAX_LINE_BYTES,
-    source::{Source, decode},
-};
-use crate::failure::Result;
+use crate::printable::{printable, unguarded};
 
-/// Reads Mulan's XML, or a text file with one name a line.
-pub fn read_names(path: &Path) -> Result<Vec<String>> {
-    let source = Source::open(path)?;
-    let text = read_small(&source)?;
-    let names: Vec<String> = if text.trim_start().starts_with('<') {
-        // The XML parser recurses into nested elements.
-        if nesting(&text) > 64 {
-            return Err(source.failure("its elements nest more than 64 deep"));
-        }
-        let document = roxmltree::Document::parse(text.trim_start());
-        let document = document.map_err(|error| source.failure(error))?;
-        let labels = document.descendants();
-        let labels = labels.filter(|node| node.tag_name().name() == "label");
-        let names = labels.map(|label| Some(label.attribute("name")?.trim().into()));
-        let names: Option<_> = names.collect();
-        names.ok_or_else(|| source.failure("expected a name in every <label>"))?
-    } else {
-        let names = text.split(['\n', '\r']).map(str::trim);
-        let names = names.filter(|name| !name.is_empty());
-        names.map(String::from).collect()
-    };
-    if names.is_empty() {
-        return Err(source.failure("it names no label"));
-    }
-    Ok(names)
-}
-
-/// All the text of a file that has at most an entry for each label.
-pub fn read_small(source: &Source) -> Result<String> {
-    let mut bytes = Vec::new();
-    let mut text = source.text()?.take(MAX_LINE_BYTES as u64 + 1);
-    match text.read_to_end(&mut bytes) {
-        Ok(..=MAX_LINE_BYTES) => Ok(decode(&bytes).into()),
-        Ok(_) => Err(source.failure("it is larger than the limit of 64 MiB")),
-        Err(error) => Err(source.failure(error)),
-    }
-}
-
-fn nesting(xml: &str) -> usize {
-    let depths = xml.split('<').skip(1).scan(0_usize, |depth, tag| {
-        if tag.starts_with('/') {
-            *depth = depth.saturating_sub(1);
-        } else if !tag.starts_with(['!', '?']) && !tag.trim_end().ends_with("/>") {
-            *depth += 1;
-        }
-        Some(*depth)
-    });
-    depths.max().unwrap_or(0)
-}
-
-/// A name without what tools change in it: letter case, and the signs between words.
+/// A name without what tools change in it: letter case, the signs between words, and what our own
+/// CSV does to keep it text.
 pub fn loose(name: &str) -> String {
-    name.to_lowercase().replace([' ', '_', '-', '.'], "")
+    printable(unguarded(name))
+        .to_lowercase()
+        .replace([' ', '_', '-', '.'], "")
 }
 
 /// Whether these are 0, 1, 2, ... or 1, 2, 3, ...
@@ -109,4 +58,17 @@ pub fn without_common_words<'a>(names: &[&'a str]) -> Vec<&'a str> {
     strip(&|name| name.split_once(SIGNS));
     strip(&|name| name.rsplit_once(SIGNS).map(|(rest, word)| (word, rest)));
     names
+}
+
+/// A few names, quoted.
+pub fn some_of(names: impl Iterator<Item = impl AsRef<str>>) -> String {
+    let names: Vec<_> = names.map(|name| format!("'{}'", name.as_ref())).collect();
+    match names.split_at_checked(3) {
+        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}
+
+pub fn are_distinct<T: Eq + std::hash::Hash>(items: &[T]) -> bool {
+    items.iter().collect::<HashSet<_>>().len() == items.len()
 }

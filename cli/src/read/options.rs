@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use encoding_rs::Encoding;
 
 use super::cell::Decimal;
 
@@ -10,9 +11,17 @@ use super::cell::Decimal;
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Reading files")]
 pub struct ReadOptions {
-    /// The labels' names: Mulan's XML, or one name a line. Picks these columns, or names unnamed ones
+    /// The labels' names: Mulan's XML, one name a line, or a table of names. Picks these columns, or names unnamed ones
     #[arg(long, value_name = "FILE")]
     pub labels: Option<PathBuf>,
+
+    /// The column that lists each row's labels: its name or number. A second is for the scores or predictions
+    #[arg(long, value_name = "COLUMN")]
+    pub label_column: Vec<String>,
+
+    /// What separates the labels in that column: one character, 'tab' or 'space' [default: detected]
+    #[arg(long, value_name = "CHAR", value_parser = label_separator)]
+    pub label_separator: Option<u8>,
 
     /// The number of labels: of label lists that do not state it, or in a data set's last columns
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=labelmeter::MAX_LABELS as i64))]
@@ -42,9 +51,51 @@ pub struct ReadOptions {
     #[arg(long, value_name = "COLUMN")]
     pub ignore_column: Vec<String>,
 
-    /// A number that marks an unknown truth cell, as '?', 'NA' and an empty cell always do
+    /// A number that marks an unknown truth cell, as '?' and 'NA' always do
     #[arg(long, value_name = "NUMBER", allow_hyphen_values = true)]
     pub missing: Option<f64>,
+
+    /// What an empty cell of truth, predictions or scores means [default: unknown]
+    #[arg(long, value_enum, value_name = "MEANING")]
+    pub blank: Option<Blank>,
+
+    /// The encoding of text files, such as windows-1251 or shift_jis [default: detected]
+    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    pub encoding: Option<&'static Encoding>,
+}
+
+impl ReadOptions {
+    pub fn blank_is_zero(&self) -> bool {
+        self.blank == Some(Blank::Zero)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum Blank {
+    #[value(name = "0")]
+    Zero,
+    Unknown,
+}
+
+/// What becomes of an id that only one file has.
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub enum Unmatched {
+    #[default]
+    Error,
+    /// Leave its row out
+    Skip,
+    /// Give it no labels, or no scores, in the file that lacks it
+    Empty,
+}
+
+/// What becomes of a listed name that is no label.
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
+pub enum UnknownLabels {
+    Error,
+    /// Leave it out, in any file
+    Ignore,
+    /// Make a predicted one a label that is never relevant
+    Count,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
@@ -55,13 +106,17 @@ pub enum Header {
     No,
 }
 
-/// How a text file holds its rows. ARFF and `.npy` always show what they are.
+/// How a file holds its rows, where its content may not show that.
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub enum TextForm {
+pub enum Form {
     #[default]
     Auto,
+    /// A line for each row, with a column for each label or one that lists them
     Table,
+    /// Nothing but label indices, or LIBSVM
     Lists,
+    /// A line for each id and label, perhaps with a score
+    Long,
 }
 
 fn delimiter(text: &str) -> Result<u8, &'static str> {
@@ -71,4 +126,16 @@ fn delimiter(text: &str) -> Result<u8, &'static str> {
         &[byte @ (b',' | b';' | b'\t' | b'|' | b' ' | b':')] => Ok(byte),
         _ => Err("expected one of , ; | : tab space"),
     }
+}
+
+fn label_separator(text: &str) -> Result<u8, &'static str> {
+    match text.as_bytes() {
+        &[byte] if byte.is_ascii_punctuation() => Ok(byte),
+        _ => delimiter(text).map_err(|_| "expected one sign, tab or space"),
+    }
+}
+
+fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
+    let found = Encoding::for_label_no_replacement(name.as_bytes());
+    found.ok_or("expected a name such as utf-8, utf-16le, windows-1252 or shift_jis")
 }

@@ -1,36 +1,35 @@
 //! Truth, a model's output and weights, decoded side by side.
 
-use labelmeter::{ScoreType, WeightRange};
+use std::sync::Arc;
+
+use labelmeter::{F16, ScoreType, WeightRange};
 
 use super::{
     blocks::RawBlock,
     cell::shown,
     decoder::Decoder,
-    lines::Chunk,
-    pairing::id_columns,
-    source::decode,
+    ids::Link,
+    roles::Items,
     values::{Decoded, Numbers},
+    vocabulary::Vocabulary,
 };
 use crate::failure::{Failure, Result};
 
 /// What turns raw blocks into rows.
 pub struct Paired {
     pub labels: usize,
-    pub names: Option<Vec<String>>,
+    pub names: Option<Arc<Vocabulary>>,
     /// `None` for predictions.
     pub score_type: Option<ScoreType>,
-    pub weight_range: WeightRange,
+    /// `None` without weights.
+    pub weight_range: Option<WeightRange>,
     /// Of the truth, the output and perhaps the weights.
-    pub(super) decoders: Vec<Decoder>,
-    pub(super) id_checks: Vec<IdCheck>,
-}
-
-/// The truth's ids at `truth` must equal those of `file` at `other`.
-pub(super) struct IdCheck {
-    truth: usize,
-    file: usize,
-    other: usize,
-    column: usize,
+    pub(super) decoders: Arc<[Decoder]>,
+    /// From the truth to each other file.
+    pub(super) links: Vec<Link>,
+    pub(super) is_joined: bool,
+    /// Whether the output may lack rows, so that even dense scores must be listed.
+    pub(super) has_gaps: bool,
 }
 
 pub struct Block {
@@ -40,29 +39,29 @@ pub struct Block {
     pub weights: Option<Vec<f64>>,
 }
 
-pub(super) fn keep_ids(decoders: &mut [Decoder]) -> Vec<IdCheck> {
-    let mut checks = Vec::new();
-    for file in 1..decoders.len() {
-        for (ours, column) in id_columns(&decoders[0], &decoders[file]) {
-            let (truth, other) = (decoders[0].keep_id(ours), decoders[file].keep_id(column));
-            checks.push(IdCheck {
-                truth,
-                file,
-                other,
-                column,
-            });
-        }
-    }
-    checks
-}
-
 impl Paired {
-    pub fn truth_is_lists(&self) -> bool {
-        self.decoders[0].is_lists()
+    /// Whether some file lists indices, which may count from 0 or from 1.
+    pub fn has_indices(&self) -> bool {
+        self.decoders
+            .iter()
+            .any(|decoder| decoder.lists(Items::Indices))
     }
 
-    pub fn output_is_lists(&self) -> bool {
-        self.decoders[1].is_lists()
+    /// Whether a join may pair rows that do not pair in order.
+    pub fn can_join(&self) -> bool {
+        !self.is_joined && self.links.iter().any(|link| link.can_join)
+    }
+
+    /// Whether a file that lists indices has the first label in this block.
+    pub fn lists_first_index(&self, block: &Block) -> bool {
+        let mut files = self.decoders.iter().zip([&block.truth, &block.output]);
+        files.any(|(decoder, cells)| {
+            decoder.lists(Items::Indices)
+                && cells
+                    .lists
+                    .as_ref()
+                    .is_some_and(|lists| lists.labels.contains(&0))
+        })
     }
 
     pub fn decode(&self, raw: &RawBlock) -> Result<Block> {
@@ -72,22 +71,34 @@ impl Paired {
             .zip(raw)
             .map(|(decoder, chunk)| decoder.decode(chunk));
         let cells = cells.collect::<Result<Vec<_>>>()?;
-        for check in &self.id_checks {
-            self.check_ids(
-                check,
-                &cells[0].ids[check.truth],
-                &cells[check.file].ids[check.other],
-            )?;
+        for (file, link) in (1..).zip(&self.links) {
+            if !(link.ours.is_empty() || (self.is_joined && link.can_join)) {
+                self.check_ids(raw, file, link)?;
+            }
         }
         let mut cells = cells.into_iter();
-        let (Some(truth), Some(mut output)) = (cells.next(), cells.next()) else {
+        let (Some(mut truth), Some(mut output)) = (cells.next(), cells.next()) else {
             unreachable!("there are at least two files");
         };
+        let own_labels = |file: usize| self.decoders[file].labels.unwrap_or(self.labels);
+        truth.widen(own_labels(0), self.labels);
+        truth.insert_empty_rows(&raw[0].absent, self.labels);
+        if self.has_gaps && self.score_type.is_some() {
+            output.list_all(raw[1].lines.len(), self.labels);
+        }
+        output.insert_empty_rows(&raw[1].absent, self.labels);
         if let Numbers::F64(scores) = &output.values {
             let scores = scores.iter();
             match self.score_type {
                 Some(ScoreType::F32) => {
                     output.values = Numbers::F32(scores.map(|&it| it as f32).collect())
+                }
+                Some(ScoreType::F16) => {
+                    output.values = Numbers::F16(
+                        scores
+                            .map(|&it| F16(half::f16::from_f64(it).to_bits()))
+                            .collect(),
+                    )
                 }
                 Some(ScoreType::I16) => {
                     output.values = Numbers::I16(scores.map(|&it| it as i16).collect())
@@ -106,7 +117,7 @@ impl Paired {
             _ => None,
         };
         Ok(Block {
-            rows: raw[0].lines.len(),
+            rows: raw[0].lines.len() + raw[0].absent.len(),
             truth,
             output,
             weights,
@@ -116,7 +127,8 @@ impl Paired {
     /// A refusal of the truth cell at `index` of a block.
     pub fn bad_truth(&self, raw: &RawBlock, index: usize, problem: &str) -> Failure {
         let (truth, label) = (&self.decoders[0], index % self.labels);
-        let place = (0..truth.columns.len()).find(|&place| truth.label_at(place) == Some(label));
+        let place =
+            (0..truth.roles.columns.len()).find(|&place| truth.label_at(place) == Some(label));
         Failure::in_cell(
             &truth.file,
             raw[0].lines[index / self.labels],
@@ -125,32 +137,23 @@ impl Paired {
         )
     }
 
-    fn check_ids(&self, check: &IdCheck, ours: &Chunk, theirs: &Chunk) -> Result<()> {
-        // pandas turns 7 into 7.0 in a column that once had a gap.
-        fn whole(id: &[u8]) -> &[u8] {
-            let number = id.strip_suffix(b".0");
-            number
-                .filter(|number| number.iter().all(u8::is_ascii_digit))
-                .unwrap_or(id)
+    fn check_ids(&self, raw: &RawBlock, file: usize, link: &Link) -> Result<()> {
+        let (truth, other) = (&self.decoders[0], &self.decoders[file]);
+        for (our_row, row) in raw[0].rows().zip(raw[file].rows()) {
+            let (ours, theirs) = (truth.id(our_row, &link.ours)?, other.id(row, &link.theirs)?);
+            if ours != theirs {
+                let problem = format!(
+                    "expected the id {}, as in line {} of {}, found {}; an index that only counts rows is never joined on, so save both files with their ids",
+                    shown(&ours),
+                    our_row.0,
+                    truth.file,
+                    shown(&theirs)
+                );
+                return Err(Failure::Unaligned(
+                    Failure::in_cell(&other.file, row.0, link.theirs[0], problem).to_string(),
+                ));
+            }
         }
-        let differ = |ours, theirs| ours != theirs && decode(whole(ours)) != decode(whole(theirs));
-        let mut rows = ours.rows().zip(theirs.rows());
-        let Some(((our_line, ours), (line, theirs))) =
-            rows.find(|((_, ours), (_, theirs))| differ(*ours, *theirs))
-        else {
-            return Ok(());
-        };
-        let problem = format!(
-            "expected the id {}, as in line {our_line} of {}, found {}; sort both files alike, or leave the ids out with --ignore-column",
-            shown(ours),
-            self.decoders[0].file,
-            shown(theirs)
-        );
-        Err(Failure::in_cell(
-            &self.decoders[check.file].file,
-            line,
-            check.column,
-            problem,
-        ))
+        Ok(())
     }
 }

@@ -1,18 +1,20 @@
-//! Decides which columns of two files belong together: labels by name, and ids.
+//! Matches two files' columns of labels by name.
 
 use std::collections::HashSet;
 
 use super::{
-    columns::Kind,
     decoder::Decoder,
-    names::{find_all, is_counting, loose, without_common_words},
+    format::Format,
+    names::{find_all, is_counting, some_of, without_common_words},
+    roles::Kind,
+    vocabulary::Vocabulary,
 };
 use crate::failure::{Failure, Result, counted, note};
 
 fn names_at<'a>(decoder: &'a Decoder, places: &[usize]) -> Vec<&'a str> {
     places
         .iter()
-        .map(|&place| decoder.columns[place].name.as_str())
+        .map(|&place| decoder.roles.columns[place].name.as_str())
         .collect()
 }
 
@@ -20,31 +22,29 @@ fn owned(names: &[&str]) -> Vec<String> {
     names.iter().map(|&name| name.into()).collect()
 }
 
-/// The names of a file's columns of values, if it has a header.
-pub fn own_names(decoder: &Decoder) -> Option<Vec<String>> {
-    let names = names_at(decoder, &decoder.places(Kind::Values));
-    decoder.has_names().then(|| owned(&names))
-}
-
-/// A few names, quoted.
-fn some_of<'a>(names: impl Iterator<Item = &'a str>) -> String {
-    let names: Vec<_> = names.map(|name| format!("'{name}'")).collect();
-    match names.split_at_checked(3) {
-        Some((first, rest @ [_, ..])) => format!("{} and {} more", first.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
-}
-
 /// Makes the columns called `wanted` the labels. `origin` is the file that names them, and
 /// `is_choice` says whether other columns of values may be left out.
 pub fn select_by_name(
     decoder: &mut Decoder,
-    wanted: &[String],
+    wanted: &Vocabulary,
     origin: &str,
     is_choice: bool,
 ) -> Result<()> {
-    let values = decoder.places(Kind::Values);
+    let values = decoder.roles.places(Kind::Values);
     let value_names = names_at(decoder, &values);
+    let absent = |names: &&Vec<String>| {
+        find_all(names, &value_names)
+            .iter()
+            .filter(|place| place.is_none())
+            .count()
+    };
+    let wanted = match &wanted.spellings[..] {
+        [only] => &only[..],
+        several => several
+            .iter()
+            .min_by_key(absent)
+            .expect("there is a spelling"),
+    };
     if value_names == wanted {
         return Ok(());
     }
@@ -66,9 +66,13 @@ pub fn select_by_name(
     }
 
     // A column of text may be a label's column gone wrong: then its cells tell how.
-    let usable =
-        |place: &usize| !matches!(decoder.columns[*place].kind, Kind::Ignored | Kind::Empty);
-    let all: Vec<_> = (0..decoder.columns.len()).filter(usable).collect();
+    let usable = |place: &usize| {
+        !matches!(
+            decoder.roles.columns[*place].kind,
+            Kind::Ignored | Kind::Empty
+        )
+    };
+    let all: Vec<_> = (0..decoder.roles.columns.len()).filter(usable).collect();
     let look_up = |wanted: &[String], names: &[&str], places: &[usize]| -> Vec<_> {
         let found = find_all(wanted, names).into_iter();
         found.map(|index| Some(places[index?])).collect()
@@ -103,7 +107,22 @@ pub fn select_by_name(
             .zip(&found)
             .filter(|(_, found)| found.is_none());
         let absent = some_of(absent.map(|(name, _)| name.as_str()));
-        return Err(fail(if values.len() == wanted.len() {
+        let is_value_of_long_file =
+            values.len() == 1 && !decoder.roles.places(Kind::Text).is_empty();
+        // Pairing in order is no cure where the names that both files have stand in other places.
+        let crosses = found
+            .iter()
+            .zip(&values)
+            .any(|(found, &place)| found.is_some_and(|found| found != place));
+        return Err(fail(if is_value_of_long_file {
+            format!(
+                "no column is called {absent}; if it has a line for each id and label, pass --truth-format long, --scores-format long or --predictions-format long"
+            )
+        } else if values.len() == wanted.len() && crosses {
+            format!(
+                "it has {extra_names} where {origin} has {absent}, and the other columns are in another order"
+            )
+        } else if values.len() == wanted.len() {
             format!(
                 "it has {extra_names} where {origin} has {absent}; to pair the columns in order, pass --by-position"
             )
@@ -128,55 +147,28 @@ fn merely_count(wanted: &[String], names: &[&str], found: &[Option<usize>]) -> b
     }
 }
 
-/// Says which columns of text take no part.
-pub fn note_text_columns(decoder: &Decoder) {
-    let mut places = decoder.places(Kind::Text);
-    places.retain(|&place| decoder.label_at(place).is_none());
-    if !places.is_empty() {
-        let numbered = |&place: &usize| match decoder.columns[place].name.as_str() {
-            "" => (place + 1).to_string(),
-            name => name.into(),
-        };
-        let names: Vec<_> = places.iter().map(numbered).collect();
-        let names = some_of(names.iter().map(String::as_str));
-        note(format!(
-            "{}: not a label, since it holds text: column {names}",
-            decoder.file
-        ));
-    }
-}
-
-/// The places of the columns that must agree row by row: ids of the same name, or else text of
-/// the same name, or else each file's first ids.
-pub fn id_columns(left: &Decoder, right: &Decoder) -> Vec<(usize, usize)> {
-    let candidates = |decoder: &Decoder, kinds: &[Kind]| -> Vec<(usize, String)> {
-        let places = kinds.iter().flat_map(|&kind| decoder.places(kind));
-        let places = places.filter(|&place| decoder.label_at(place).is_none());
-        // An unnamed index numbers the rows of one file, so any named id says more.
-        let name = |place: usize| loose(&decoder.columns[place].name);
-        let name = |place| Some(name(place)).filter(|name| !name.starts_with("unnamed:"));
-        let mut found: Vec<_> = places
-            .take(64)
-            .map(|place| (place, name(place).unwrap_or_default()))
-            .collect();
-        found.sort_by_key(|(_, name)| name.is_empty());
-        found
-    };
-    for kinds in [&[Kind::Id][..], &[Kind::Id, Kind::Text]] {
-        let theirs = candidates(right, kinds);
-        let pairs = candidates(left, kinds)
-            .into_iter()
-            .filter_map(|(place, name)| {
-                let same = theirs
-                    .iter()
-                    .find(|(_, other)| !name.is_empty() && *other == name);
-                Some((place, same?.0))
-            });
-        let pairs: Vec<_> = pairs.collect();
-        if !pairs.is_empty() {
-            return pairs;
+/// Says which columns take no part, or serve as ids, without a flag having said so.
+pub fn note_other_columns(decoder: &Decoder, has_features: bool) {
+    let roles = &decoder.roles;
+    let is_arff = matches!(decoder.format, Format::Arff(_));
+    for (kind, fate, applies) in [
+        (Kind::Id, "taken as an id", true),
+        (Kind::Listed, "read as the list of labels", true),
+        (
+            Kind::Text,
+            "not a label, since it holds text",
+            !has_features,
+        ),
+        (Kind::Ignored, "left out", has_features || !is_arff),
+    ] {
+        let mut places = roles.places(kind);
+        places.retain(|&place| roles.columns[place].flag.is_none());
+        if applies && !places.is_empty() && !(kind == Kind::Listed && roles.columns.len() == 1) {
+            note(format_args!(
+                "{}: {fate}: column {}",
+                decoder.file,
+                some_of(places.iter().map(|&place| roles.title(place)))
+            ));
         }
     }
-    let first = |decoder| Some(candidates(decoder, &[Kind::Id]).first()?.0);
-    first(left).zip(first(right)).into_iter().collect()
 }

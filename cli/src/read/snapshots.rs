@@ -49,7 +49,9 @@ pub fn for_each_snapshot(
     }
 
     let mut found = false;
-    let text = content.text().map_err(|problem| source.failure(problem))?;
+    let text = content
+        .text(None)
+        .map_err(|problem| source.failure(problem))?;
     for_each_hex_run(Lines::new(source.name(), text), |line, digits| {
         let place = format!("{}, line {line}", source.name());
         let bytes = hex::decode(&digits[..digits.len() / 2 * 2]).unwrap_or_default();

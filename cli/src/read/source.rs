@@ -1,9 +1,8 @@
 //! A file or standard input, with its compression and text encoding undone.
 
 use std::{
-    borrow::Cow,
     fs::File,
-    io::{self, Cursor, Read, Seek},
+    io::{self, Cursor, Read},
     path::{Path, PathBuf},
     sync::{
         Arc,
@@ -11,19 +10,23 @@ use std::{
     },
 };
 
-use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+use super::store::Store;
 use crate::failure::{Failure, Result};
 
 pub type Stream = Box<dyn Read + Send>;
 
+/// How much of a file shows its encoding.
+const START_BYTES: u64 = 256 << 10;
+
 /// Formats that people try, by their first bytes.
-const UNREADABLE: [(&[u8], &str); 8] = [
+const UNREADABLE: [(&[u8], &str); 7] = [
     (b"PK\x03\x04", "a zip archive, such as .xlsx or .npz"),
     (b"\xd0\xcf\x11\xe0", "an Excel workbook"),
-    (b"PAR1\x15", "a Parquet file"),
     (b"\x28\xb5\x2f\xfd", "compressed with Zstandard"),
     (b"\xfd7zXZ", "compressed with xz"),
     (b"BZh91AY", "compressed with bzip2"),
@@ -34,14 +37,15 @@ const UNREADABLE: [(&[u8], &str); 8] = [
 /// An open file, which `-` names if it is standard input.
 pub struct Source {
     path: PathBuf,
-    /// `None` for standard input.
+    /// `None` for a pipe.
     file: Option<Arc<File>>,
+    store: Store,
     consumed: Arc<AtomicU64>,
 }
 
 /// The bytes of a [`Source`], decompressed.
 pub struct Content {
-    /// The first few bytes, which `stream` yields too.
+    /// The first bytes, which `stream` yields too.
     pub start: Vec<u8>,
     pub stream: Stream,
     /// The file, if `stream` yields just its bytes and it can seek.
@@ -51,12 +55,30 @@ pub struct Content {
 impl Source {
     pub fn open(path: &Path) -> Result<Self> {
         let file = (path != "-").then(|| File::open(path)).transpose();
-        let file = file.map_err(|error| Failure::in_file(path.display(), error))?;
+        let (file, store) = match file.map_err(|error| Failure::in_file(path.display(), error))? {
+            Some(file) if file.metadata().is_ok_and(|it| it.is_file()) => {
+                let file = Arc::new(file);
+                (Some(Arc::clone(&file)), Store::of_file(file))
+            }
+            Some(pipe) => (None, Store::of_pipe(pipe)),
+            None => (None, Store::of_pipe(io::stdin())),
+        };
         Ok(Self {
             path: path.into(),
-            file: file.map(Arc::new),
+            file,
+            store,
             consumed: Arc::default(),
         })
+    }
+
+    /// For a file whose [`Self::content`] is taken only once.
+    pub fn open_once(path: &Path) -> Result<Self> {
+        Self::open(path).inspect(Self::read_no_more_than_once)
+    }
+
+    /// Spares the copy that lets a pipe be read again.
+    pub fn read_no_more_than_once(&self) {
+        self.store.stop_copying();
     }
 
     pub fn path(&self) -> &Path {
@@ -78,8 +100,7 @@ impl Source {
 
     /// The size on disk, unless it is a pipe.
     pub fn size(&self) -> Option<u64> {
-        let metadata = self.file.as_ref()?.metadata().ok()?;
-        metadata.is_file().then_some(metadata.len())
+        Some(self.file.as_ref()?.metadata().ok()?.len())
     }
 
     /// How much of [`Self::size`] has been read.
@@ -87,38 +108,18 @@ impl Source {
         self.consumed.load(Ordering::Relaxed)
     }
 
-    /// Lets [`Self::content`] be called repeatedly, by copying a pipe to a temporary file.
-    pub fn make_rereadable(&mut self) -> Result<()> {
-        if self.size().is_none() {
-            let copy = spool(self.raw()).map_err(|error| self.failure(error))?;
-            self.file = Some(copy);
-        }
-        Ok(())
-    }
-
+    /// From the start, each time.
     pub fn content(&self) -> Result<Content> {
         self.decompress().map_err(|error| self.failure(error))
     }
 
-    /// The content as UTF-8, or as it is if it has a one-byte encoding.
-    pub fn text(&self) -> Result<Stream> {
-        self.content()?.text().map_err(|error| self.failure(error))
-    }
-
-    fn raw(&self) -> Stream {
-        match &self.file {
-            Some(file) => Box::new(Arc::clone(file)),
-            None => Box::new(io::stdin()),
-        }
-    }
-
     fn decompress(&self) -> io::Result<Content> {
-        let mut plain_file = self.size().and(self.file.clone());
-        if let Some(file) = &mut plain_file {
-            file.rewind()?;
-        }
-        self.consumed.store(0, Ordering::Relaxed);
-        let (mut start, mut stream) = peek(Counting(self.raw(), Arc::clone(&self.consumed)))?;
+        let mut plain_file = self.file.clone();
+        let (mut start, mut stream) = peek(Reader {
+            store: self.store.clone(),
+            position: 0,
+            consumed: Arc::clone(&self.consumed),
+        })?;
         if start.starts_with(b"\x1f\x8b") {
             (start, stream) = peek(MultiGzDecoder::new(stream))?;
             plain_file = None;
@@ -132,29 +133,35 @@ impl Source {
 }
 
 impl Content {
-    pub fn text(self) -> Result<Stream, String> {
+    /// The content as UTF-8. A byte-order mark overrides `stated`.
+    pub fn text(self, stated: Option<&'static Encoding>) -> Result<Stream, String> {
         let Self { start, stream, .. } = self;
         if let Some((_, what)) = UNREADABLE.iter().find(|it| start.starts_with(it.0)) {
             return Err(format!("it is {what}; save it as UTF-8 CSV or as .npy"));
         }
         // UTF-16 without a byte-order mark shows in the zero halves of ASCII characters.
-        let encoding = match start[..] {
-            [1..0x80, 0, 1..0x80, 0, ..] => Some(UTF_16LE),
-            [0, 1..0x80, 0, 1..0x80, ..] => Some(UTF_16BE),
-            _ => None,
-        };
+        let encoding = stated.unwrap_or_else(|| match start[..] {
+            [1..0x80, 0, 1..0x80, 0, ..] => UTF_16LE,
+            [0, 1..0x80, 0, 1..0x80, ..] => UTF_16BE,
+            _ => guess_encoding(&start),
+        });
         let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(encoding).utf8_passthru(true);
+        decoder.encoding(Some(encoding).filter(|&it| it != UTF_8));
+        decoder.bom_override(true).utf8_passthru(true);
         Ok(Box::new(decoder.strip_bom(true).build(stream)))
+    }
+
+    /// A file to seek in, which is a temporary copy where the content is piped or compressed.
+    pub fn into_file(self) -> io::Result<Arc<File>> {
+        self.plain_file.map_or_else(|| spool(self.stream), Ok)
     }
 }
 
-/// Text that is not UTF-8 was most likely saved by a Western Windows.
-pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
-    match str::from_utf8(bytes) {
-        Ok(text) => text.into(),
-        Err(_) => WINDOWS_1252.decode_without_bom_handling(bytes).0,
-    }
+fn guess_encoding(start: &[u8]) -> &'static Encoding {
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(start, false);
+    // A Western domain lets Windows-1252 win where a few accents leave the matter open.
+    detector.guess(Some(b"de"), Utf8Detection::Allow)
 }
 
 /// Copies a stream to a file that vanishes once it is closed.
@@ -166,16 +173,21 @@ pub fn spool(mut stream: impl Read) -> io::Result<Arc<File>> {
 
 fn peek(mut stream: impl Read + Send + 'static) -> io::Result<(Vec<u8>, Stream)> {
     let mut start = Vec::new();
-    stream.by_ref().take(16).read_to_end(&mut start)?;
+    stream.by_ref().take(START_BYTES).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(stream))))
 }
 
-struct Counting(Stream, Arc<AtomicU64>);
+struct Reader {
+    store: Store,
+    position: u64,
+    consumed: Arc<AtomicU64>,
+}
 
-impl Read for Counting {
+impl Read for Reader {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.0.read(buffer)?;
-        self.1.fetch_add(count as u64, Ordering::Relaxed);
+        let count = self.store.read_at(self.position, buffer)?;
+        self.position += count as u64;
+        self.consumed.store(self.position, Ordering::Relaxed);
         Ok(count)
     }
 }

@@ -2,22 +2,128 @@
 
 use labelmeter::{Bf16, F16};
 
-use super::lines::Chunk;
-
 /// The decoded rows of a chunk.
 pub struct Decoded {
     /// Which labels each row lists, unless the rows are dense.
     pub lists: Option<Indices>,
     /// One for each cell or each listed score. Truth and predictions are `U8`.
     pub values: Numbers,
-    /// For each id column that is compared, its cells.
-    pub ids: Vec<Chunk>,
 }
 
 /// Row `r` lists `labels[offsets[r]..offsets[r + 1]]`.
 pub struct Indices {
     pub offsets: Vec<u32>,
     pub labels: Vec<u32>,
+}
+
+impl Decoded {
+    pub fn dense(values: Numbers) -> Self {
+        Self {
+            lists: None,
+            values,
+        }
+    }
+
+    /// Adds columns of 0 to dense rows.
+    pub fn widen(&mut self, from: usize, to: usize) {
+        if let (None, Numbers::U8(cells)) = (&self.lists, &mut self.values)
+            && from < to
+        {
+            let zeros = vec![0; to - from];
+            *cells = cells
+                .chunks(from)
+                .flat_map(|row| [row, &zeros])
+                .flatten()
+                .copied()
+                .collect();
+        }
+    }
+
+    /// Has each of `rows` dense rows list all of its labels.
+    pub fn list_all(&mut self, rows: usize, labels: usize) {
+        self.lists.get_or_insert_with(|| Indices {
+            offsets: (0..=rows).map(|row| (row * labels) as u32).collect(),
+            labels: (0..labels as u32).cycle().take(rows * labels).collect(),
+        });
+    }
+
+    /// Inserts rows without labels, so that they are at `places`, which are in order.
+    pub fn insert_empty_rows(&mut self, places: &[usize], labels: usize) {
+        fn spread<T: Copy>(
+            items: &[T],
+            width: usize,
+            places: &[usize],
+            empty: impl Fn(&[T]) -> T,
+        ) -> Vec<T> {
+            let (mut spread, mut rest) = (Vec::new(), items);
+            for &place in places {
+                let (before, after) = rest.split_at(place * width - spread.len());
+                spread.extend(before);
+                spread.resize(spread.len() + width, empty(after));
+                rest = after;
+            }
+            spread.extend(rest);
+            spread
+        }
+        match (&mut self.lists, &mut self.values) {
+            _ if places.is_empty() => {}
+            (Some(lists), _) => lists.offsets = spread(&lists.offsets, 1, places, |next| next[0]),
+            (None, Numbers::U8(cells)) => *cells = spread(cells, labels, places, |_| 0),
+            (None, _) => unreachable!("scores are listed before rows are inserted"),
+        }
+    }
+}
+
+/// Gathers rows that list their labels in any order.
+pub struct Entries {
+    lists: Indices,
+    /// `None` for truth and predictions, which list only what is 1.
+    scores: Option<Vec<f64>>,
+    row: Vec<(u32, f64)>,
+}
+
+impl Entries {
+    pub fn new(are_scores: bool) -> Self {
+        Self {
+            lists: Indices {
+                offsets: vec![0],
+                labels: Vec::new(),
+            },
+            scores: are_scores.then(Vec::new),
+            row: Vec::new(),
+        }
+    }
+
+    pub fn push(&mut self, label: usize, value: f64) {
+        self.row.push((label as u32, value));
+    }
+
+    /// The error is a label that the row has twice. `may_repeat` allows that with one value.
+    pub fn end_row(&mut self, may_repeat: bool) -> Result<(), usize> {
+        self.row.sort_unstable_by_key(|&(label, _)| label);
+        if may_repeat {
+            self.row.dedup();
+        }
+        if let Some(pair) = self.row.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            return Err(pair[0].0 as usize);
+        }
+        match &mut self.scores {
+            Some(scores) => scores.extend(self.row.iter().map(|&(_, score)| score)),
+            None => self.row.retain(|&(_, value)| value == 1.0),
+        }
+        self.lists
+            .labels
+            .extend(self.row.drain(..).map(|(label, _)| label));
+        self.lists.offsets.push(self.lists.labels.len() as u32);
+        Ok(())
+    }
+
+    pub fn finish(self) -> Decoded {
+        Decoded {
+            lists: Some(self.lists),
+            values: self.scores.map_or(Numbers::U8(Vec::new()), Numbers::F64),
+        }
+    }
 }
 
 pub enum Numbers {

@@ -17,10 +17,7 @@ pub use results::{Curves, Origin, Results, Shown, needs_scores};
 use crate::{
     choice::one_of,
     failure::{Failure, Result},
-    output::{
-        self,
-        file::{StagedFile, check_destination},
-    },
+    output::{self, destination::check_destinations, file::write_files},
 };
 
 #[derive(Args)]
@@ -91,20 +88,30 @@ impl ReportOptions {
         }
     }
 
-    pub fn check_destinations(&self, inputs: &[&Path]) -> Result<()> {
-        let mut paths = self.report.iter().chain(&self.save);
-        if paths.clone().any(|path| path == "-")
-            || (self.save.is_some() && self.save == self.report)
-        {
+    /// `extra` is one more output.
+    pub fn check_destinations(&self, inputs: &[PathBuf], extra: Option<&Path>) -> Result<()> {
+        let mut paths: Vec<_> = self
+            .report
+            .iter()
+            .chain(&self.save)
+            .map(PathBuf::as_path)
+            .collect();
+        paths.extend(extra);
+        if paths.contains(&Path::new("-")) {
             return Err(Failure::Usage(
-                "--report and --save each need a file of their own".into(),
+                "--report, --save and --save-thresholds each need a file of their own".into(),
             ));
         }
-        paths.try_for_each(|path| check_destination(path, inputs.iter().copied()))
+        paths.push(Path::new("-"));
+        check_destinations(&paths, inputs)
     }
 
     /// Writes the files, `extra` among them, prints the result, and then checks the limits.
-    pub fn deliver(&self, results: &Results, extra: Option<StagedFile>) -> Result<()> {
+    pub fn deliver<'a>(
+        &'a self,
+        results: &Results,
+        extra: Option<(&'a Path, Vec<u8>)>,
+    ) -> Result<()> {
         let readings = results.readings()?;
         if self.per_label && results.label_metrics().is_empty() {
             return Err(Failure::Data(
@@ -115,15 +122,12 @@ impl ReportOptions {
         let mut files = Vec::from_iter(extra);
         if let Some(path) = &self.save {
             let mut buffer = vec![0; results.evaluator.snapshot_size()];
-            files.push(StagedFile::new(path, results.evaluator.save(&mut buffer)?)?);
+            files.push((path, results.evaluator.save(&mut buffer)?.into()));
         }
         if let Some(path) = &self.report {
-            files.push(StagedFile::new(
-                path,
-                page::render(results, &readings).as_bytes(),
-            )?);
+            files.push((path, page::render(results, &readings).into()));
         }
-        files.into_iter().try_for_each(StagedFile::commit)?;
+        write_files(&files)?;
 
         output::print(&if self.json {
             output::json(&json::render(results, &readings, self.per_label))

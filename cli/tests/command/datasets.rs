@@ -1,8 +1,8 @@
 //! Features and labels together.
 
 use labelmeter_cli::read::{
-    arff::Type,
-    dataset::{Dataset, LabelColumns},
+    dataset::{Dataset, Purpose},
+    format::arff::Type,
     options::ReadOptions,
 };
 
@@ -14,7 +14,7 @@ fn read(content: &str, label_count: Option<u32>) -> Dataset {
         ..ReadOptions::default()
     };
     let folder = Folder::new().with("data", content);
-    Dataset::read(&folder.path("data"), &options, LabelColumns::Stated).unwrap()
+    Dataset::read(&folder.path("data"), &options, Purpose::Training).unwrap()
 }
 
 #[test]

@@ -4,13 +4,12 @@
 use std::{fs, panic::AssertUnwindSafe, path::Path};
 
 use labelmeter_cli::{
-    failure::Result,
+    failure::{Failure, Result},
     read::{
-        dataset::{Dataset, LabelColumns},
+        dataset::{Dataset, Purpose},
         files::Files,
-        names::read_names,
-        number::leading_number,
-        options::{ReadOptions, TextForm},
+        name_list::read_names,
+        options::{Form, ReadOptions, Unmatched},
         snapshots::for_each_snapshot,
         source::Source,
         values::{Decoded, Numbers},
@@ -51,6 +50,10 @@ const TOKENS: &[&str] = &[
     "é",
     "\0",
     "(",
+    "[",
+    "]",
+    "|",
+    "__label__",
     "<",
     "sep=",
     "@data\n",
@@ -120,18 +123,33 @@ fn check(cells: &Decoded, rows: usize, labels: usize) {
     }
 }
 
-fn read_pair(truth: &Path, output: &Path, weights: Option<&Path>, has_scores: bool) -> Result<()> {
+fn read_pair(
+    truth: &Path,
+    output: &Path,
+    weights: Option<&Path>,
+    has_scores: bool,
+    form: Form,
+) -> Result<()> {
     let files = Files {
-        truth: (Source::open(truth)?, TextForm::Auto),
-        output: (Source::open(output)?, TextForm::Auto),
+        truth: (Source::open(truth)?, form),
+        output: (Source::open(output)?, form),
         has_scores,
         weights: weights.map(Source::open).transpose()?,
         names: None,
         score_type: None,
         by_position: false,
+        unmatched: Unmatched::Empty,
+        unknown_labels: None,
         options: &ReadOptions::default(),
     };
-    let (paired, blocks) = files.open()?;
+    match read_blocks(&files, false) {
+        Err(Failure::Unaligned(_)) if files.open(false)?.0.can_join() => read_blocks(&files, true),
+        outcome => outcome,
+    }
+}
+
+fn read_blocks(files: &Files, joins: bool) -> Result<()> {
+    let (paired, blocks) = files.open(joins)?;
     for raw in blocks {
         let block = paired.decode(&raw?)?;
         check(&block.truth, block.rows, paired.labels);
@@ -151,7 +169,7 @@ fn read_rows(mutated: &Path, intact: &Path) -> Result<()> {
         label_count: Some(3),
         ..ReadOptions::default()
     };
-    if let Ok(set) = Dataset::read(mutated, &options, LabelColumns::Stated) {
+    if let Ok(set) = Dataset::read(mutated, &options, Purpose::Training) {
         assert_eq!(set.rows.len(), set.relevant.len());
         assert!(
             set.rows
@@ -160,9 +178,15 @@ fn read_rows(mutated: &Path, intact: &Path) -> Result<()> {
                 .all(|&(feature, _)| (feature as usize) < set.features.len())
         );
     }
-    _ = read_pair(intact, intact, Some(mutated), false);
-    _ = read_pair(mutated, mutated, None, false);
-    read_pair(mutated, intact, None, true).or(read_pair(intact, mutated, None, true))
+    _ = read_pair(intact, intact, Some(mutated), false, Form::Auto);
+    _ = read_pair(mutated, mutated, None, false, Form::Auto);
+    read_pair(mutated, intact, None, true, Form::Auto).or(read_pair(
+        intact,
+        mutated,
+        None,
+        true,
+        Form::Auto,
+    ))
 }
 
 #[test]
@@ -192,7 +216,7 @@ fn arff() {
         "@relation 'a: -C -3'\n@attribute 'f\\'1' {{a,'b c'}}\n@attribute id string\n{LABELS}@data\n"
     );
     let samples = [
-        "a,x,1,0,1\n'b c','y',0,?,0\n",
+        "a,x,1,0,1,{2}\n'b c','y',0,?,0\n",
         "{1 x,2 1,4 1}\n{0 'b c',1 y, 3 1} % end\n",
     ];
     fuzz(
@@ -213,6 +237,39 @@ fn lists() {
 }
 
 #[test]
+fn labels_by_name() {
+    let samples = [
+        "id,tags\nr1,cat owl\nr2,dog\nr3,\nr4,owl\n",
+        "# id, labels\nr2, \"['dog', 'owl']\"\nr1, \"[]\"\nr5, \"['cat']\"\n",
+        "id,cat,dog,owl\nr4,.1,.2,.3\nr1,1,0,50%\nr2,0,0,1\n",
+        "{\"id\":\"r1\",\"labels\":[\"cat\"],\"scores\":[0.5]}\n{\"id\":\"r2\",\"labels\":[],\"scores\":[]}\n",
+        "{\"id\":\"r2\",\"scores\":{\"dog\":0.5,\"owl\":1}}\n",
+        "[0,1,1]\n[1,0,0]\n",
+        "__label__cat .9 __label__owl .1\n__label__dog 1\n",
+        "7\t0 2\n8\t1\n",
+    ];
+    fuzz(&samples.map(Vec::from), read_rows);
+}
+
+#[test]
+fn long_files() {
+    let samples = [
+        "r1\tcat\t1\nr2\tdog\t0\nr1\towl\t1\n",
+        "id,label,score\nr2,dog,.5\nr3,cat,.25\n",
+        "1 Q0 d7 1 2.5 run\n1 Q0 d9 2 1.5 run\n",
+    ];
+    fuzz(&samples.map(Vec::from), |mutated, intact| {
+        read_pair(mutated, intact, None, true, Form::Long).or(read_pair(
+            intact,
+            mutated,
+            None,
+            true,
+            Form::Long,
+        ))
+    });
+}
+
+#[test]
 fn arrays() {
     let halves = TRUTH_CELLS.map(|cell| [cell * 0x3c, 0]);
     let samples = [
@@ -225,9 +282,14 @@ fn arrays() {
 
 #[test]
 fn names_and_snapshots() {
-    fuzz(&[XML.into(), "cat\ndog\n".into()], |path, _| {
-        read_names(path).map(|names| assert!(!names.is_empty()))
-    });
+    fuzz(
+        &[
+            XML.into(),
+            "cat\ndog\n".into(),
+            "index,mid,name\n1,/m/1,\"a, b\"\n0,/m/0,c\n".into(),
+        ],
+        |path, _| read_names(path, None).map(|names| assert!(!names.is_empty())),
+    );
     let log = format!("boot\n{0} ok\n{0}\n", hex::encode(device(0..4)));
     fuzz(&[log.into(), device(0..4)], |path, _| {
         for_each_snapshot(&Source::open(path)?, false, |_, part| {
@@ -236,30 +298,4 @@ fn names_and_snapshots() {
             Ok(())
         })
     });
-}
-
-#[test]
-fn the_fast_path_for_numbers_agrees_with_the_general_one() {
-    let mut random = fastrand::Rng::with_seed(2);
-    for round in 0..200_000 {
-        let digits: String = (0..random.usize(..11)).map(|_| random.digit(10)).collect();
-        let text = format!(
-            "{}{}.{digits},0.12345678",
-            ["", "-"][round % 2],
-            random.digit(10)
-        );
-        let text = if round % 4 < 2 {
-            text.into()
-        } else {
-            mutate(&mut random, text.as_bytes())
-        };
-        let bits = |(number, length): (f64, usize)| (number.to_bits(), length);
-        let general = fast_float2::parse_partial(&text).ok();
-        assert_eq!(
-            leading_number(&text).map(bits),
-            general.map(bits),
-            "{}",
-            text.escape_ascii()
-        );
-    }
 }

@@ -74,7 +74,7 @@ fn no_files_import_each_other_in_a_circle() {
         }
         imports.insert(module.clone(), used);
     }
-    assert!(imports[&vec!["merge".to_string()]].contains(&vec!["read".into(), "names".into()]));
+    assert!(imports[&vec!["merge".to_string()]].contains(&vec!["read".into(), "name_list".into()]));
 
     // Whatever imports nothing that is left cannot be part of a circle.
     while let Some(leaf) = (imports.iter())

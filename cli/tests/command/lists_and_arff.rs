@@ -92,9 +92,27 @@ fn bad_lists_are_refused() {
     ] {
         Folder::pair(truth, scores).run(PAIR).refused(message);
     }
-    Folder::pair("0,2\n1\n0,1\n2\n", "")
-        .pipe("evaluate --truth t --scores -", PAIRS.as_bytes())
-        .refused("--label-count");
+}
+
+#[test]
+fn a_pipe_is_read_twice_for_the_highest_index() {
+    let folder = Folder::pair("0,2\n1\n0,1\n2\n", "");
+    let run = folder.pipe("evaluate --truth t --scores - --json", PAIRS.as_bytes());
+    assert_eq!(run.json()["metrics"], clean());
+}
+
+#[test]
+fn instance_weights_are_weights() {
+    let arff = format!(
+        "@relation pets\n{LABELS}@data\n1,0,1\n{{1 1}}, {{ 0.5 }}\n1,1,0,{{3}} % heavy\n0,0,1\n"
+    );
+    let folder = Folder::pair(TRUTH, SCORES).with("w", "1\n0.5\n3\n1\n");
+    let weighted = folder.metrics(&format!("{PAIR} --weights w"));
+    let run = folder.pipe("evaluate --truth - --scores s --json", arff.as_bytes());
+    assert_eq!(run.json()["metrics"], weighted);
+    folder
+        .pipe("evaluate --truth - --scores s --weights w", arff.as_bytes())
+        .refused("instance weights too");
 }
 
 #[test]
@@ -144,8 +162,12 @@ fn arff_in_each_dialect() {
     for (from, to, message) in [
         ("0,1,0,7", "0,1,0", "t, line 8: expected 4 values, found 3"),
         ("0,1,0,7", "0,2,0,7", "t, line 8, column 2: expected 0, 1"),
-        ("0,1,0,7", "0,1,0,7,{2}", "instance weight"),
-        ("0,1,0,7", "{1 1}, {2}", "instance weight"),
+        (
+            "0,1,0,7",
+            "0,1,0,7,{-2}",
+            "expected a finite instance weight",
+        ),
+        ("0,1,0,7", "{1 1}, {x}", "expected a finite instance weight"),
         ("0,1,0,7", "{4 1}", "expected an index below 4"),
         ("0,1,0,7", "{1 1,1 0}", "index 1 is listed twice"),
         ("-C 3", "-C 5", "there are 4 attributes"),

@@ -79,7 +79,7 @@ fn device(truth: &str, scores: &str) -> (String, String) {
 }
 
 #[test]
-fn the_page_on_the_command_line() {
+fn the_pages_on_the_command_line() {
     let [truth, scores] =
         ["truth", "scores"].map(|name| checkout(&format!("examples/data/{name}.csv")));
     let (int8, log) = device(&truth, &scores);
@@ -124,6 +124,7 @@ fn the_page_on_the_command_line() {
         }
     }
     follow(&checkout("docs/command-line.md"), &folder);
+    follow(&checkout("docs/input-files.md"), &folder);
 }
 
 /// The learner and the five metrics of each row that has a mean and a deviation.

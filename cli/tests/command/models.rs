@@ -135,7 +135,7 @@ fn damage_and_wrong_rows_are_refused_and_nothing_is_written() {
         .refused("it has 2 features, but training had 4");
     folder
         .run("predict model text --scores s")
-        .refused("row 1, feature 'speed': expected a number");
+        .refused("line 2, column 4: expected a finite number, found 'fast' (in 'speed')");
     folder
         .run("predict d d --scores s")
         .refused("d: it is no usable model");
@@ -216,4 +216,66 @@ fn the_exported_header_compiles_to_the_model_and_its_names() {
         "{:.80}",
         String::from_utf8_lossy(&printed)
     );
+}
+
+#[test]
+fn a_row_scores_the_same_in_any_company() {
+    let training = "@relation 'r: -C -1'\n@attribute 400 numeric\n@attribute smoker {no,yes}\n@attribute site {1,2,NA}\n@attribute row numeric\n@attribute a {0,1}\n@data\n\
+                    1,yes,1,0.5,1\n2,no,2,1,0\n3,yes,NA,0,1\n4,no,1,2,0\n";
+    let rows = ["2,yes,1,1", "2,no,NA,2", ",,,", "3,no,2.0,3"];
+    let folder = Folder::new().with("d", training);
+    folder.run("train d --learner ridge -o m").text();
+    let predict = |text: String| {
+        let printed = folder.pipe("predict m -", text.as_bytes()).text();
+        without_header(&printed).to_owned()
+    };
+    let declared = training.split("@attribute a").next().unwrap();
+    let expected = predict(format!(
+        "{declared}@data\n2,yes,1,1\n2,no,NA,2\n?,?,?,?\n3,no,2,3\n"
+    ));
+    let alone = rows.map(|row| predict(format!("400,smoker,site,row\n{row}\n")));
+    assert_eq!(alone.concat(), expected);
+    assert_eq!(
+        predict(format!("400,smoker,site,row\n{}\n\n", rows.join("\n"))),
+        expected
+    );
+    assert_eq!(predict(format!("{}\n", rows[0])), alone[0]);
+}
+
+#[test]
+fn a_data_set_names_its_labels_in_any_form() {
+    let predictions = |data: &str, flags: &str| {
+        let folder = Folder::new()
+            .with("d", data)
+            .with("n", "genre,x\nrock,1\njazz,9\n");
+        folder
+            .run(&format!("train d --learner ridge -o m {flags}"))
+            .text();
+        folder.run("predict m n").text()
+    };
+    let expected = predictions(
+        "x,genre,en,id\n1,rock,1,0\n2,rock,1,1\n8,jazz,0,1\n",
+        "--label-count 2",
+    );
+    assert!(expected.starts_with("en,id\n"));
+    for (data, flags) in [
+        (
+            "x,genre,en,id\n1,rock,Y,N\n2,rock,Y,Y\n8,jazz,N,Y\n",
+            "--label-count 2",
+        ),
+        (
+            "x,genre,en,id\n1,rock,1,\n2,rock,1,1\n8,jazz,,1\n",
+            "--label-count 2 --blank 0",
+        ),
+        (
+            "x,tags,genre\n1,en,rock\n2,id|en,rock\n8,id,jazz\n",
+            "--label-column tags",
+        ),
+        (
+            "{\"x\":1,\"genre\":\"rock\",\"labels\":[\"en\"]}\n{\"x\":2,\"genre\":\"rock\",\"labels\":[\"en\",\"id\"]}\n{\"x\":8,\"genre\":\"jazz\",\"labels\":[\"id\"]}\n",
+            "",
+        ),
+    ] {
+        assert_eq!(predictions(data, flags), expected, "{data}");
+    }
 }

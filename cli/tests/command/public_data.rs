@@ -3,7 +3,7 @@
 use std::fs;
 
 use labelmeter_cli::read::{
-    dataset::{Dataset, LabelColumns},
+    dataset::{Dataset, Purpose},
     options::ReadOptions,
 };
 use serde_json::Value;
@@ -65,7 +65,7 @@ fn every_data_set_is_read() {
         let set = Dataset::read(
             &folder.path(&arff),
             &ReadOptions::default(),
-            LabelColumns::Stated,
+            Purpose::Training,
         )
         .unwrap();
         assert_eq!(

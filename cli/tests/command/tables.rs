@@ -295,29 +295,34 @@ fn columns_are_matched_by_name() {
 #[test]
 fn rows_whose_ids_differ_are_never_paired() {
     let swapped = |row: usize| [0, 1, 3, 2, 4][row];
+    let in_that_order = |table: &str| {
+        map_lines(table, |row, _| {
+            table.lines().nth(swapped(row)).unwrap().into()
+        })
+    };
     for (truth_name, score_name, stem) in [
         ("id", "id", ""),
-        ("", "", ""),
         ("clip", "file", "c"),
         ("patient", "patient", "9"),
     ] {
         let truth = prefixed(TRUTH, truth_name, |row| format!("{stem}{row}"));
-        let scores = prefixed(SCORES, score_name, |row| format!("{stem}{}", swapped(row)));
-        Folder::pair(&truth, &scores)
-            .run(PAIR)
-            .refused("s, line 3, column 1: expected the id");
-        Folder::pair(without_header(&truth), without_header(&scores))
-            .run(PAIR)
-            .refused("s, line 2, column 1: expected the id");
+        let scores = in_that_order(&prefixed(SCORES, score_name, |row| format!("{stem}{row}")));
+        assert_eq!(Folder::pair(&truth, &scores).metrics(PAIR), clean());
     }
-    let truth = prefixed(TRUTH, "id", |row| format!("c{row}"));
-    let weights = prefixed("weight\n1\n1\n1\n1\n", "id", |row| {
-        format!("c{}", swapped(row))
-    });
+    // An unnamed index that counts the rows may have been made after they were sorted.
+    let (truth, scores) = (indexed(TRUTH), in_that_order(&indexed(SCORES)));
+    Folder::pair(&truth, &scores)
+        .run(PAIR)
+        .refused("s, line 3, column 1: expected the id");
+    Folder::pair(without_header(&truth), without_header(&scores))
+        .run(PAIR)
+        .refused("s, line 2, column 1: expected the id");
+    let weights = in_that_order(&indexed("weight\n1\n1\n1\n1\n"));
     Folder::pair(&truth, SCORES)
         .with("w", weights)
         .run(&format!("{PAIR} --weights w"))
         .refused("w, line 3, column 1");
+    let truth = prefixed(TRUTH, "id", |row| format!("c{row}"));
     // An index beside real ids only numbers the rows of its own file.
     let scores = prefixed(
         &prefixed(SCORES, "id", |row| format!("c{row}")),

@@ -1,18 +1,17 @@
 //! Weka's ARFF, dense and sparse, with its labels named as Mulan or MEKA does it.
 
-use std::{
-    borrow::Cow,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
-use super::{
-    cell::{is_value, shown},
-    fields::{Fields, Syntax},
-    lines::{Chunk, Lines},
-    names::{find_all, read_names},
-    source::decode,
+use crate::{
+    failure::{Failure, Result, counted},
+    read::{
+        cell::{self, Decimal, is_value, shown},
+        lines::{Chunk, Lines, is_blank},
+        name_list::read_names,
+        names::find_all,
+        words::{Word, Words},
+    },
 };
-use crate::failure::{Failure, Result, counted};
 
 #[derive(Clone, PartialEq, Debug)]
 pub enum Type {
@@ -80,7 +79,7 @@ impl Arff {
         while let Some((line, text)) = lines.next_line()? {
             let fail = |problem| Failure::in_line(&file, line, problem);
             if let Some(relation) = after_keyword(text, "@relation") {
-                meka_labels = meka_option(&decode(relation));
+                meka_labels = meka_option(&cell::text(relation));
             } else if attributes.len() > labelmeter::MAX_LABELS {
                 return Err(fail("it has more than the limit of 2^24 attributes".into()));
             } else if let Some(declaration) = after_keyword(text, "@attribute") {
@@ -90,7 +89,7 @@ impl Arff {
                     attributes,
                     meka_labels,
                 });
-            } else if !is_comment(text) && !super::lines::is_blank(text) {
+            } else if !is_comment(text) && !is_blank(text) {
                 let found = shown(text);
                 return Err(fail(format!(
                     "expected @relation, @attribute or @data, found {found}"
@@ -105,7 +104,7 @@ impl Arff {
     pub fn labels(&self, path: &Path, names: Option<&[String]>) -> Result<Option<Vec<usize>>> {
         let file = path.display();
         let beside = xml_beside(path).filter(|_| names.is_none());
-        let beside = beside.as_deref().map(read_names).transpose()?;
+        let beside = beside.map(|path| read_names(&path, None)).transpose()?;
         let count = self.attributes.len();
         if let Some(wanted) = names.or(beside.as_deref()) {
             let names: Vec<_> = self.attributes.iter().map(|it| it.name.as_str()).collect();
@@ -131,32 +130,36 @@ impl Arff {
     }
 
     /// Calls `visit` with the attribute index and text of each cell that a row spells out, and of
-    /// the `wanted` ones that a sparse row leaves out.
+    /// the `wanted` ones that a sparse row leaves out. Returns the row's weight, if it has one.
     pub fn for_each_cell(
         &self,
         file: &str,
         (line, text): (u64, &[u8]),
         wanted: impl Fn(usize) -> bool,
-        mut visit: impl FnMut(usize, &[u8]) -> Result<(), String>,
-    ) -> Result<()> {
+        mut visit: impl FnMut(usize, &Word) -> Result<(), String>,
+    ) -> Result<Option<f64>> {
         let count = self.attributes.len();
         let fail = |problem: String| Failure::in_line(file, line, problem);
-        let mut visit = |index: usize, cell: Cow<[u8]>| {
+        let mut visit = |index: usize, cell: Word| {
             visit(index, &cell).map_err(|problem| {
                 let name = &self.attributes[index].name;
                 Failure::in_cell(file, line, index, format!("{problem} (in '{name}')"))
             })
         };
         let Some(sparse) = text.trim_ascii().strip_prefix(b"{") else {
-            let mut cells = Fields::new(text, Syntax::Arff);
+            let mut cells = Words::new(text);
             let mut found = 0;
             for cell in cells.by_ref().take(count) {
                 visit(found, cell)?;
                 found += 1;
             }
             return match cells.next() {
-                Some(cell) if cell.starts_with(b"{") => Err(fail(INSTANCE_WEIGHT.into())),
-                None if found == count => Ok(()),
+                Some(cell) if cell.text.starts_with(b"{") => {
+                    weight([cell].into_iter().chain(cells))
+                        .map(Some)
+                        .map_err(fail)
+                }
+                None if found == count => Ok(None),
                 extra => {
                     let found = found + extra.into_iter().chain(cells).count();
                     let expected = counted(count, "value");
@@ -168,25 +171,26 @@ impl Arff {
             return Err(fail("expected } at the end of a sparse row".into()));
         };
         let after = sparse[end + 1..].trim_ascii();
-        if after.starts_with(b",") {
-            return Err(fail(INSTANCE_WEIGHT.into()));
+        let mut row_weight = None;
+        if after.starts_with(b",") || after.starts_with(b"{") {
+            row_weight = Some(weight(Words::new(after)).map_err(fail)?);
         } else if !after.is_empty() && !is_comment(after) {
             return Err(fail(format!(
                 "expected nothing after }}, found {}",
                 shown(after)
             )));
         }
-        let mut cells = Fields::new(&sparse[..end], Syntax::Arff);
+        let mut cells = Words::new(&sparse[..end]);
         let mut seen = Vec::new();
         while let Some(key) = cells.next() {
-            let index = decode(&key)
+            let index = cell::text(&key.text)
                 .parse()
                 .ok()
                 .filter(|&index: &usize| index < count);
             match (index, cells.next()) {
                 (Some(index), Some(cell)) => visit(index, cell).map(|()| seen.push(index))?,
                 _ => {
-                    let found = shown(&key);
+                    let found = shown(&key.text);
                     return Err(fail(format!(
                         "expected an index below {count} and a value, found {found}"
                     )));
@@ -199,11 +203,43 @@ impl Arff {
         }
         let mut omitted =
             (0..count).filter(|&index| wanted(index) && seen.binary_search(&index).is_err());
-        omitted.try_for_each(|index| visit(index, self.attributes[index].omitted().into()))
+        omitted.try_for_each(|index| {
+            let text = self.attributes[index].omitted().into();
+            visit(
+                index,
+                Word {
+                    text,
+                    is_quoted: true,
+                },
+            )
+        })?;
+        Ok(row_weight)
     }
 }
 
-const INSTANCE_WEIGHT: &str = "the row ends in an instance weight; give weights with --weights";
+/// The instance weight that ends a row, as in `{0.5}`.
+fn weight<'a>(words: impl Iterator<Item = Word<'a>>) -> Result<f64, String> {
+    let written: Vec<u8> = words.flat_map(|word| word.text.into_owned()).collect();
+    let number = written
+        .strip_prefix(b"{")
+        .and_then(|rest| rest.strip_suffix(b"}"));
+    let number = number.and_then(|number| Decimal::Point.number(number));
+    number
+        .filter(|&number: &f64| number >= 0.0 && number.is_finite())
+        .ok_or_else(|| {
+            format!(
+                "expected a finite instance weight of 0 or more in braces, found {}",
+                shown(&written)
+            )
+        })
+}
+
+/// Whether a row may end in an instance weight. It spares most rows the parsing.
+pub fn may_have_weight(row: &[u8]) -> bool {
+    row.trim_ascii()
+        .get(1..)
+        .is_some_and(|rest| rest.contains(&b'{'))
+}
 
 /// The place of the first of these bytes that is outside quotes.
 fn unquoted(text: &[u8], wanted: &[u8]) -> Option<usize> {
@@ -223,16 +259,16 @@ fn unquoted(text: &[u8], wanted: &[u8]) -> Option<usize> {
 fn attribute(declaration: &[u8]) -> Result<Attribute, String> {
     let name_end = unquoted(declaration, b" \t{");
     let (name, kind) = declaration.split_at(name_end.unwrap_or(declaration.len()));
-    let (name, kind) = (decode(name), kind.trim_ascii());
-    let name = match Fields::new(name.as_bytes(), Syntax::Arff).next() {
-        Some(unquoted) if name.starts_with(['\'', '"']) => decode(&unquoted).into(),
+    let (name, kind) = (cell::text(name), kind.trim_ascii());
+    let name = match Words::new(name.as_bytes()).next() {
+        Some(unquoted) if name.starts_with(['\'', '"']) => cell::text(&unquoted.text).into(),
         _ => name.into(),
     };
     let is = |words: &[&str]| words.iter().any(|word| after_keyword(kind, word).is_some());
     let kind = match (kind.first(), unquoted(kind, b"}")) {
         (Some(b'{'), Some(end)) => {
-            let values = Fields::new(&kind[1..end], Syntax::Arff);
-            let values: Vec<_> = values.map(|value| decode(&value).into()).collect();
+            let values = Words::new(&kind[1..end]);
+            let values: Vec<_> = values.map(|value| cell::text(&value.text).into()).collect();
             if values.is_empty() {
                 return Err("expected at least one value between the braces".into());
             }
@@ -255,8 +291,18 @@ fn meka_option(relation: &str) -> Option<isize> {
     let words = options
         .split([' ', '\t', '\'', '"'])
         .filter(|word| !word.is_empty());
-    let labels = words.skip_while(|&word| word != "-C").nth(1)?;
+    let labels = words
+        .skip_while(|&word| !word.eq_ignore_ascii_case("-C"))
+        .nth(1)?;
     labels.parse().ok().filter(|&labels| labels != 0)
+}
+
+/// These inputs, and each XML file that one of them may be read with.
+pub fn with_companions<'a>(inputs: impl IntoIterator<Item = &'a PathBuf>) -> Vec<PathBuf> {
+    let both = inputs
+        .into_iter()
+        .flat_map(|path| [Some(path.clone()), xml_beside(path)]);
+    both.flatten().collect()
 }
 
 /// `birds.xml` for `birds.arff`, `birds.arff.gz` or `birds-test.arff`.

@@ -10,13 +10,13 @@ use std::{
 
 use labelmeter::{Bf16, F16, ScoreType as Type};
 
-use super::{
+use crate::failure::{Failure, Result};
+use crate::read::{
     cell::Meaning,
     lines::Chunk,
     source::{Content, Stream, spool},
     values::Numbers,
 };
-use crate::failure::{Failure, Result};
 use header::NpyHeader;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -287,8 +287,8 @@ impl Npy {
             };
         }
         match (self.number, self.size) {
-            (Number::Float, 2) => self.map(bytes, |bits| widen_f16(u16::from_le_bytes(bits))),
-            (Number::Bfloat, _) => self.map(bytes, |bits| widen_bf16(u16::from_le_bytes(bits))),
+            (Number::Float, 2) => self.map(bytes, |bits| half::f16::from_le_bytes(bits).to_f64()),
+            (Number::Bfloat, _) => self.map(bytes, |bits| half::bf16::from_le_bytes(bits).to_f64()),
             (Number::Float, 4) => widen!(f32),
             (Number::Float, _) => widen!(f64),
             (Number::Signed, 1) => widen!(i8),
@@ -300,24 +300,5 @@ impl Npy {
             (Number::Unsigned, 4) => widen!(u32),
             (Number::Unsigned, _) => widen!(u64),
         }
-    }
-}
-
-fn widen_bf16(bits: u16) -> f64 {
-    f32::from_bits(u32::from(bits) << 16).into()
-}
-
-fn widen_f16(bits: u16) -> f64 {
-    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
-    let magnitude = match exponent {
-        0 => fraction * 2_f64.powi(-24),
-        31 if fraction == 0.0 => f64::INFINITY,
-        31 => f64::NAN,
-        _ => (1024.0 + fraction) * 2_f64.powi(exponent - 25),
-    };
-    if bits >> 15 == 1 {
-        -magnitude
-    } else {
-        magnitude
     }
 }

@@ -3,19 +3,64 @@
 use std::collections::HashSet;
 
 use super::{
-    cell::{Role, is_value},
-    columns::{are_distinct, are_ids, counts_up, is_binary, is_id_name, is_whole},
-    detector::Detector,
-    dialect::Row,
-    fields::Syntax,
-    names::{is_counting, loose},
-    options::Header,
+    evidence::Evidence,
+    identifiers::{are_ids, counts_up, is_id_name},
 };
-use crate::failure::{Failure, Result, counted, note};
+use crate::{
+    failure::{Failure, Result, counted},
+    read::{
+        cell::{Role, is_binary, is_value, is_whole},
+        names::{are_distinct, is_counting},
+        options::Header,
+        sample::{Row, column},
+    },
+};
 
-impl Detector<'_> {
-    /// The header's place among the rows, given that of the first row that is mostly values.
-    pub fn header(&self, first_values: usize) -> Result<Option<usize>> {
+impl Evidence<'_> {
+    /// The places among the rows of the header, if there is one, and of the first row of data.
+    pub fn wide_header(&self) -> Result<(Option<usize>, usize)> {
+        let rows = &self.sample.rows;
+        if let Some(header) = self
+            .header_with_features()
+            .filter(|_| self.options.header != Header::No)
+        {
+            return Ok((Some(header), header + 1));
+        }
+        let first_values = rows.iter().position(|row| self.is_data(row));
+        // Without numbers, only the model or a flag can say that there is data.
+        let is_vouched_for = self.role == Role::Features || self.options.blank_is_zero();
+        let first_full = || {
+            rows.iter()
+                .position(|row| row.cells.len() == self.sample.width)
+                .filter(|_| is_vouched_for)
+        };
+        let Some(first_values) = first_values.or_else(first_full) else {
+            return Err(self.failure(match rows.last() {
+                None => "it is empty".into(),
+                Some(row) if self.role.is_binary() => format!("found no row of numbers in lines 1 to {}; if a column lists the labels, name it with --label-column", row.line),
+                Some(row) => format!("found no row of numbers in lines 1 to {}", row.line),
+            }));
+        };
+        let header = self.header_above(first_values)?;
+        Ok((header, header.map_or(first_values, |header| header + 1)))
+    }
+
+    /// The row that names most of the model's features, whatever those names look like.
+    fn header_with_features(&self) -> Option<usize> {
+        let features = self
+            .known
+            .features
+            .filter(|features| !features.are_numbered)?;
+        let names_most =
+            |row: &Row| 2 * self.known_among(&row.names()) > features.are_nominal.len();
+        let mut rows = self.sample.rows.iter();
+        let first_data = rows.clone().position(|row| self.is_data(row));
+        rows.position(names_most)
+            .filter(|&header| first_data.is_none_or(|first| header <= first))
+    }
+
+    /// The header's place, given that of the first row that is mostly values.
+    fn header_above(&self, first_values: usize) -> Result<Option<usize>> {
         let (rows, width) = (&self.sample.rows, self.sample.width);
         let stated = match self.role {
             Role::Weights => Header::Auto,
@@ -35,7 +80,8 @@ impl Detector<'_> {
         // A header of the wrong width must not pass for a title.
         if let Some(row) = rows[..first_values].last().filter(|row| !row.is_comment) {
             let names = row.cells.iter().filter(|cell| !cell.is_empty()).count();
-            if names >= 2 && 2 * names > width && self.sample.syntax != Syntax::Delimited(b' ') {
+            let is_prose = self.separator == Some(b' ') && self.known_among(&row.names()) < 2;
+            if names >= 2 && 2 * names > width && !is_prose {
                 let (names, width) = (counted(names, "name"), counted(width, "column"));
                 let problem = format!(
                     "the header has {names}, but the rows below have {width}; \
@@ -63,27 +109,28 @@ impl Detector<'_> {
             .unwrap_or(width);
         let fits = row.cells.len() == width
             || (covered..=width).contains(&names.len())
-            || (names.len() + 1 == width && self.has_row_names(&body));
+            || self.lacks_row_names(row, &body);
         let named = names.iter().filter(|name| !name.is_empty());
         if !fits || 2 * named.clone().count() < covered {
             return None;
         }
         let texts: HashSet<_> = named.filter(|name| !is_value(name.as_bytes())).collect();
-        Some((self.expected_among(&names), texts.len()))
+        Some((self.known_among(&names), texts.len()))
     }
 
     /// R leaves the column of row names out of its header.
-    pub fn has_row_names(&self, body: &[&Row]) -> bool {
-        let first: Vec<&[u8]> = body.iter().map(|row| &*row.cells[0]).collect();
-        !self.numeric[0]
-            || (counts_up(&first)
-                && (first.len() > 2 || (first.len() > 1 && self.sample.width > 2)))
-    }
-
-    fn expected_among(&self, names: &[String]) -> usize {
-        let names: HashSet<_> = names.iter().map(|name| loose(name)).collect();
-        let expected = self.expected.names.unwrap_or_default().iter();
-        expected.filter(|name| names.contains(&loose(name))).count()
+    pub fn lacks_row_names(&self, header: &Row, body: &[&Row]) -> bool {
+        let (first, width) = (column(body, 0), self.sample.width);
+        let are_row_names = !self.numeric[0]
+            || (counts_up(&first) && (first.len() > 2 || (first.len() > 1 && width > 2)))
+            || (are_ids(&first)
+                && first.len() > 1
+                && !first.iter().all(|cell| is_binary(cell))
+                && (self.separator != Some(b' ') || header.names().len() > 1));
+        // A separator that ends each line makes the header look short too.
+        header.filled_width() + 1 == width
+            && are_row_names
+            && body.iter().any(|row| row.filled_width() == width)
     }
 
     /// Whether the first of these rows names the columns with numbers, as pandas does by default.
@@ -105,9 +152,9 @@ impl Detector<'_> {
         let has_ids = is_id_name(corner) || (corner.is_empty() && is_index);
         let names = all_names.get(usize::from(has_ids)..).unwrap_or_default();
         let is_expected = self
-            .expected
+            .known
             .names
-            .is_some_and(|expected| self.expected_among(names) == expected.len());
+            .is_some_and(|known| self.known_among(names) == known.names().len());
         if names.is_empty() || !are_distinct(names) {
             return Ok(false);
         } else if is_id_name(corner)
@@ -119,6 +166,7 @@ impl Detector<'_> {
 
         let mut cells_below = below.iter().flat_map(|row| &row.cells);
         let is_0_1 = names == ["0", "1"];
+        let begins_both = self.known.doubtful_row == Some(names);
         if self.role.is_binary() {
             let odd = names
                 .iter()
@@ -137,17 +185,26 @@ impl Detector<'_> {
             return Ok(cells_below.clone().any(|cell| is_by_pandas(cell))
                 && !cells_below.any(|cell| is_whole(cell)));
         } else if cells_below.any(|cell| cell.iter().any(|byte| b".,".contains(byte))) {
-            if is_0_1 && self.expected.starts_with_0_1 {
-                let problem = "'0,1' begins both files, and may be a header or a row of data; \
-                               pass --header yes or --header no";
+            // A lone 0 is a likely score, unless it is the only one without a point.
+            let stands_out = || {
+                below.len() > 1
+                    && !below
+                        .iter()
+                        .any(|row| row.cells.iter().any(|cell| is_whole(cell)))
+            };
+            if begins_both && (is_0_1 || stands_out()) {
+                let problem = format!(
+                    "'{}' begins both files, and may be a header or a row of data; pass --header yes or --header no",
+                    names.join(",")
+                );
                 return Err(Failure::in_line(self.file, first.line, problem));
             }
             return Ok(is_expected
                 || (is_counting(names) && names.len() > 2)
-                || (is_0_1 && self.expected.names.is_some()));
+                || (is_0_1 && self.known.names.is_some()));
         }
-        if is_0_1 && self.expected.starts_with_0_1 {
-            note(
+        if is_0_1 && begins_both {
+            self.note(
                 "'0,1' begins both files, and is read as data; if it is a header, pass --header yes",
             );
         }

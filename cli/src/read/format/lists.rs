@@ -1,12 +1,12 @@
 //! Rows that list their labels: `1,4`, LIBSVM's `1,4 7:0.5 9:2`, and `4:0.9 1:0.3`.
 
-use super::{
+use crate::failure::{Failure, Result, counted};
+use crate::read::{
     cell::{Decimal, Meaning, Role, shown},
     lines::{Chunk, Lines},
-    source::decode,
-    values::{Decoded, Indices, Numbers},
+    names::are_distinct,
+    values::{Decoded, Entries},
 };
-use crate::failure::{Failure, Result, counted};
 
 pub struct Lists {
     /// Whether each `index:value` belongs to a label, rather than to a feature.
@@ -15,6 +15,8 @@ pub struct Lists {
     pub first_label: usize,
     /// From the first line that the Extreme Classification Repository's files have.
     pub claimed: Option<Claim>,
+    /// Whether each row's first word is its id.
+    pub has_ids: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -107,11 +109,33 @@ pub fn begins(sample: &Chunk, role: Role) -> bool {
         .iter()
         .skip(1)
         .any(|row| row.iter().skip(1).any(is_large));
-    if is_ragged {
+    if has_two_columns(sample.rows().map(|(_, text)| text)) {
+        true
+    } else if is_ragged {
         large > 0 && 2 * repeating < rows.len()
     } else {
         repeating == 0 && large > 0 && (large_inside || rows[0].len() == 1 || rows.len() == 1)
     }
+}
+
+/// A row's first word.
+pub fn id(text: &[u8]) -> &[u8] {
+    words(text).next().unwrap_or_default()
+}
+
+/// Whether the rows' first words differ, as ids do.
+pub fn may_have_ids<'a>(rows: impl Iterator<Item = &'a [u8]>) -> bool {
+    let ids: Vec<_> = rows.map(id).collect();
+    are_distinct(&ids) && !ids.iter().any(|id| id.is_empty() || is_pair(id))
+}
+
+/// Whether a tab sets each row's first word apart from a list, which has other separators.
+pub fn has_two_columns<'a>(mut rows: impl Iterator<Item = &'a [u8]> + Clone) -> bool {
+    let is_split = |text: &[u8]| {
+        let mut parts = text.split(|&byte| byte == b'\t');
+        parts.next().is_some_and(is_label) && parts.count() <= 1
+    };
+    rows.clone().all(is_split) && rows.any(|text| words(text).count() > 2)
 }
 
 impl Lists {
@@ -125,6 +149,7 @@ impl Lists {
                 .clone()
                 .skip(1)
                 .any(|(_, text)| text.iter().any(|byte| b":,".contains(byte)))
+            && !has_two_columns(rows.clone().map(|(_, text)| text))
             && let Some(sizes) = words(text).take(4).map(index).collect::<Option<Vec<_>>>()
             && let [count, .., labels] = sizes[..]
             && sizes.len() <= 3
@@ -148,6 +173,7 @@ impl Lists {
             pairs_are_labels: role.is_scores() || (role.is_binary() && only_pairs && !has_features),
             first_label,
             claimed,
+            has_ids: false,
         })
     }
 
@@ -174,7 +200,7 @@ impl Lists {
             })
         };
         let mut in_pairs = self.pairs_are_labels;
-        for (column, word) in words(text).enumerate() {
+        for (column, word) in words(text).enumerate().skip(self.has_ids.into()) {
             let entry = match entry(word) {
                 Some(Entry::Label(number)) if !in_pairs => label(number).map(Entry::Label),
                 Some(Entry::Pair(number, value)) if self.pairs_are_labels => {
@@ -201,56 +227,21 @@ impl Lists {
         labels: usize,
         meaning: &Meaning,
     ) -> Result<Decoded> {
-        let (mut offsets, mut indices, mut values) = (vec![0], Vec::new(), Vec::new());
-        let mut entries: Vec<(u32, f64)> = Vec::new();
+        let mut entries = Entries::new(meaning.role.is_scores());
         for row in chunk.rows() {
-            entries.clear();
             self.for_each_entry(file, row, labels, |entry| {
-                let (label, value) = match entry {
-                    Entry::Label(label) => (label, 1.0),
-                    Entry::Pair(..) if !self.pairs_are_labels => return Ok(()),
-                    Entry::Pair(label, value) if meaning.role.is_scores() => {
-                        (label, meaning.real(value)?)
-                    }
-                    Entry::Pair(label, value) => match meaning.binary(value) {
-                        Ok(value @ (0 | 1)) => (label, value.into()),
-                        _ => {
-                            return Err(format!(
-                                "expected 0 or 1 after the colon, found '{}'",
-                                decode(value)
-                            ));
-                        }
-                    },
-                };
-                entries.push((label as u32, value));
+                match entry {
+                    Entry::Label(label) => entries.push(label, 1.0),
+                    Entry::Pair(..) if !self.pairs_are_labels => {}
+                    Entry::Pair(label, value) => entries.push(label, meaning.listed(value)?),
+                }
                 Ok(())
             })?;
-            entries.sort_unstable_by_key(|&(label, _)| label);
-            if let Some(pair) = entries.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-                let label = pair[0].0 as usize + self.first_label;
-                return Err(Failure::in_line(
-                    file,
-                    row.0,
-                    format!("label {label} is listed twice"),
-                ));
-            }
-            if meaning.role.is_scores() {
-                values.extend(entries.iter().map(|&(_, value)| value));
-            } else {
-                entries.retain(|&(_, value)| value == 1.0);
-            }
-            indices.extend(entries.iter().map(|&(label, _)| label));
-            offsets.push(indices.len() as u32);
+            entries.end_row(false).map_err(|label| {
+                let label = label + self.first_label;
+                Failure::in_line(file, row.0, format!("label {label} is listed twice"))
+            })?;
         }
-        let values = meaning.role.is_scores().then_some(Numbers::F64(values));
-        let lists = Some(Indices {
-            offsets,
-            labels: indices,
-        });
-        Ok(Decoded {
-            lists,
-            values: values.unwrap_or(Numbers::U8(Vec::new())),
-            ids: Vec::new(),
-        })
+        Ok(entries.finish())
     }
 }
