@@ -232,8 +232,7 @@ def test_a_misspelt_option():
         evaluate(TRUTH, SCORES, treshold=0.3)
 
 
-def test_frames_name_the_labels_and_must_not_cross():
+def test_frames_name_the_labels():
     truth, scores = (pd.DataFrame(cells, columns=list("abcdefg")) for cells in (TRUTH, SCORES))
     assert evaluate(truth, scores.add_prefix("p_")).names == tuple("abcdefg")
-    with pytest.raises(ValueError, match="label 1: the column 'c' stands where 'b' should"):
-        evaluate(truth, scores[list("acbdefg")])
+    assert evaluate(truth, scores[list("acbdefg")]) == evaluate(TRUTH, SCORES)

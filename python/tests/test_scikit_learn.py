@@ -243,8 +243,8 @@ def test_make_scorer(name, keywords):
         ("fbeta_score", {"average": None, "beta": -1}, "beta"),
         ("hamming_loss", {"sample_weight": np.zeros(60)}, "weight is not zero"),
         ("hamming_loss", {"sample_weight": -np.ones(60)}, "row 0: A weight is negative"),
-        ("roc_auc_score", {"max_fpr": 0.5}, "max_fpr"),
-        ("roc_auc_score", {"labels": [0, 1]}, "labels"),
+        ("roc_auc_score", {"max_fpr": 1.5}, "max_fpr"),
+        ("roc_auc_score", {"multi_class": "all"}, "multi_class"),
         ("average_precision_score", {"pos_label": 0}, "pos_label"),
         ("ndcg_score", {"k": 0}, "k must be"),
         ("classification_report", {"target_names": ["dog"]}, "target_names"),
@@ -257,9 +257,9 @@ def test_unsupported_arguments_raise(name, keywords, message):
 
 
 @pytest.mark.parametrize("name", metrics.__all__)
-@pytest.mark.parametrize("target", [[0, 1, 1], [[0, 2], [1, 0]], np.zeros((0, 3))])
+@pytest.mark.parametrize("target", [[0, 0.5, 1], [[0, 2], [1, 0]], np.zeros((0, 3))])
 def test_other_targets_raise(name, target):
     listed = inspect.signature(getattr(metrics, name)).parameters
     keywords = {key: value for key, value in [("average", "macro"), ("beta", 2)] if key in listed}
-    with pytest.raises(ValueError, match="matrix|0 or 1|must be a row"):
+    with pytest.raises(ValueError, match="matrix|0 or 1|must be a row|continuous|of one label"):
         getattr(metrics, name)(target, target, **keywords)

@@ -1,12 +1,13 @@
 """Turns what users hold into NumPy arrays of the types that the library reads."""
 
 import sys
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from . import _abi
+from . import _abi, _frames
 from ._calls import Error
 
 Array = NDArray[Any]
@@ -29,15 +30,37 @@ _DLPACK_HOST_DEVICES = (1, 3, 11)
 _BLOCK_CELLS = 1 << 16
 
 
+@dataclass(frozen=True)
+class Csr:
+    """As much of SciPy's CSR matrix as the package uses, for lists that it makes itself."""
+
+    shape: tuple[int, int]
+    indptr: Array
+    indices: Array
+    data: Array
+    ndim = 2
+
+    @classmethod
+    def of(cls, cells: Any) -> "Csr":
+        return cls(cells.shape, cells.indptr, cells.indices, cells.data)
+
+    def tocsr(self) -> "Csr":
+        return self
+
+    def without_zeros(self) -> "Csr":
+        kept = self.data != 0
+        offsets = np.concatenate([[0], np.cumsum(kept)])[self.indptr]
+        return Csr(self.shape, offsets, self.indices[kept], self.data[kept])
+
+    def toarray(self) -> Array:
+        cells = np.zeros(self.shape, self.data.dtype)
+        cells[np.repeat(np.arange(len(cells)), np.diff(self.indptr)), self.indices] = self.data
+        return cells
+
+
 def is_sparse(value: Any) -> bool:
     sparse = sys.modules.get("scipy.sparse")
-    return sparse is not None and bool(sparse.issparse(value))
-
-
-def column_names(value: Any) -> tuple[str, ...] | None:
-    """A data frame's column names, if they are text."""
-    names = tuple(getattr(value, "columns", ()))
-    return names if names and all(isinstance(name, str) for name in names) else None
+    return isinstance(value, Csr) or (sparse is not None and bool(sparse.issparse(value)))
 
 
 def _from_tensor(name: str, tensor: Any) -> Array:
@@ -66,8 +89,13 @@ def numbers(name: str, value: Any) -> Array:
             array = np.ma.filled(value.astype(np.float64), np.nan) if masked else np.asarray(value)
         elif hasattr(value, "__dlpack_device__"):
             array = _from_tensor(name, value)
+        elif (cells := _frames.cells(value)) is not None:
+            array = cells
         else:
             array = np.asarray(value)
+        if array.dtype.kind == "O" and array.ndim == 1 and len(array) and np.ndim(array[0]) == 1:
+            # A column of vectors.
+            array = np.array(array.tolist())
         if array.dtype.kind == "O":
             array = _from_objects(value, array)
     except Error:

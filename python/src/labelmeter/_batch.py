@@ -7,9 +7,10 @@ import numpy as np
 
 from . import _abi, _arrays
 from ._arrays import Array
-from ._calls import Error, filled
+from ._calls import Error, filled, warn
 
 _MAX_INDEX = 2**32 - 1
+_NEUTRAL_ZERO_POINTS = (0, _abi.DEFAULT_ZERO_POINT)
 
 
 def matrix(name: str, value: Any) -> Any:
@@ -101,8 +102,8 @@ def view_sets(name: str, cells: Any, missing: bool = False) -> View:
         if faulty.any():
             reason = f"a cell of sparse {name} must be 0 or 1"
             raise _at_entry(_arrays.first_fault(reason, faulty, entries), cells)
-        cells = cells.copy()
-        cells.eliminate_zeros()
+        csr_indices(cells)
+        cells = _arrays.Csr.of(cells).without_zeros()
     return _sparse(cells)
 
 
@@ -117,11 +118,14 @@ class Batch:
         weights: Any = None,
         missing_truth: bool = False,
     ) -> None:
-        truth = matrix("truth", truth)
+        self.truth = truth = matrix("truth", truth)
         self.rows, self.labels = map(int, truth.shape)
         self.views = {"truth": view_sets("truth", truth, missing_truth)}
         if scores is not None:
-            self.views["scores"] = view_scores(self._like_truth("scores", scores))
+            scores = self._like_truth("scores", scores)
+            self.views["scores"] = view_scores(scores)
+            given = scores if isinstance(scores, np.ndarray) else scores.data
+            self._has_whole_scores = given.dtype.kind in "biu"
         if predictions is not None:
             predictions = self._like_truth("predictions", predictions)
             self.views["predictions"] = view_sets("predictions", predictions)
@@ -134,20 +138,23 @@ class Batch:
         if self.weights is not None:
             self.struct.weights = self.weights.ctypes.data
 
+    def require_use_of(self, options: _abi.Options) -> None:
+        """Refuses a scale or a zero point that wide integers would ignore.
+
+        Floats are real already, and may share options with quantised scores: they get a warning.
+        """
+        is_stated = options.scale not in (0, 1) or options.zero_point not in _NEUTRAL_ZERO_POINTS
+        scores = self.views["scores"].arrays[-1] if "scores" in self.views else None
+        if not is_stated or scores is None or scores.dtype.kind in "iu":
+            return
+        reason = "scale and zero_point are for scores of int8, uint8 or int16"
+        if self._has_whole_scores:
+            raise Error(f"{reason}: convert them")
+        warn(f"{reason}: these floats are taken as they are")
+
     def _like_truth(self, name: str, value: Any) -> Any:
         cells = matrix(name, value)
         if cells.shape != (self.rows, self.labels):
             shapes = f"{(self.rows, self.labels)} and {cells.shape}"
             raise Error(f"truth and {name} have different shapes: {shapes}")
         return cells
-
-
-def label_names(*inputs: Any, known: tuple[str, ...] | None = None) -> tuple[str, ...] | None:
-    """The labels' names, from data frames. Columns pair by position, so they must not cross."""
-    for names in filter(None, map(_arrays.column_names, inputs)):
-        known = known or names
-        positions = {name: label for label, name in enumerate(known)}
-        for label, (name, expected) in enumerate(zip(names, known, strict=False)):
-            if name != expected and name in positions:
-                raise Error(f"the column {name!r} stands where {expected!r} should", label=label)
-    return known

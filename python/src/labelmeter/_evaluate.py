@@ -1,12 +1,13 @@
 """What takes all the rows in one call."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi, _arrays
-from ._batch import Batch, label_names
+from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
 from ._calls import Error, check, choose, integer
 from ._options import Options, pack_for
 from ._result import Result
@@ -20,19 +21,28 @@ def evaluate(
     *,
     predictions: Any = None,
     weights: Any = None,
+    labels: Iterable[Any] | None = None,
+    unknown_labels: UnknownLabels | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Evaluates scores, predicted sets or both against the truth.
 
     Each has a row for each example and a column for each label, as an array, nested lists, a
-    data frame, a SciPy sparse matrix or a CPU tensor. `truth` and `predictions` hold 0 and 1.
-    `weights` has a number for each row. `Options` lists the other keywords.
+    data frame, a SciPy sparse matrix or a CPU tensor. `truth` and `predictions` hold 0 and 1,
+    or each row's labels by name. `weights` has a number for each row.
+
+    Columns and pandas indexes are aligned by name. `labels` names the columns of arrays, and picks
+    those of frames. A listed name that is no label is an "error", or `unknown_labels` may "ignore"
+    it or "count" it as a label that is never relevant. `Options` lists the other keywords.
 
     >>> evaluate([[1, 0, 0], [0, 1, 1]], [[0.9, 0.2, 0.6], [0.4, 0.8, 0.3]])["coverage"]
     1.0
     """
-    batch = Batch(truth, scores, predictions, weights, bool(options.get("missing_truth")))
-    names = label_names(truth, scores, predictions)
+    given = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
+    inputs = align(given, stated_names(labels), unknown_labels, picks=True)
+    options, names = by_label(options, inputs.names)
+    batch = inputs.batch(bool(options.get("missing_truth")))
+    warn_of_bits(batch, options.get("scale"))
     struct, curves = pack_for(batch, options), _abi.FAMILIES["curves"]
     families, exact = struct.families, None
     if families & curves and options.get("bins") is None and scores is not None:
@@ -58,6 +68,8 @@ def choose_threshold(
     goal: str = "f1",
     per_label: bool = False,
     weights: Any = None,
+    labels: Iterable[Any] | None = None,
+    unknown_labels: UnknownLabels | None = None,
     **options: Unpack[Options],
 ) -> ChosenThreshold:
     """The `threshold` that serves `goal` best, over all cells together or for each label.
@@ -67,8 +79,10 @@ def choose_threshold(
     Infinity predicts nothing.
     """
     goal_id = choose("goal", goal, _abi.GOALS)
-    batch = Batch(truth, scores, None, weights, bool(options.get("missing_truth")))
-    label_names(truth, scores)
+    given = {"truth": truth, "scores": scores, "weights": weights}
+    inputs = align(given, stated_names(labels), unknown_labels, picks=True)
+    options, _ = by_label(options, inputs.names)
+    batch = inputs.batch(bool(options.get("missing_truth")))
     exact = SortedScores(batch, pack_for(batch, options))
     if not per_label:
         return ChosenThreshold(*exact.choose(goal_id, _abi.ALL_LABELS))

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
 
-from ._batch import Batch, label_names
+from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
 from ._calls import Error
 from ._fields import differences
 from ._options import Options, pack, unpack
@@ -36,8 +36,9 @@ class Evaluator:
         if isinstance(labels, Iterable) and not isinstance(labels, str):
             names = tuple(labels)
         count: Any = len(names) if names else labels
+        options, known = by_label(options, stated_names(names))
         totals = Totals.create(count, pack(count, options))
-        self._start(totals, names, fixed=options.get("weight_exponent") is not None)
+        self._start(totals, names or known, fixed=options.get("weight_exponent") is not None)
 
     def _start(self, totals: Totals, names: tuple[str, ...] | None, fixed: bool) -> None:
         struct = totals.options()
@@ -79,13 +80,29 @@ class Evaluator:
             return unpack(self._totals().options())
 
     def update(
-        self, truth: Any, scores: Any = None, *, predictions: Any = None, weights: Any = None
+        self,
+        truth: Any,
+        scores: Any = None,
+        *,
+        predictions: Any = None,
+        weights: Any = None,
+        unknown_labels: UnknownLabels | None = None,
     ) -> Self:
-        """Adds rows, given as to `evaluate`."""
-        batch = Batch(truth, scores, predictions, weights, self._missing_truth)
+        """Adds rows, given as to `evaluate`. Lists of names need the labels' names to be known."""
+        if unknown_labels == "count":
+            raise Error('an evaluator cannot gain labels, as unknown_labels="count" needs')
+        given = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
+        known = self._names
+        inputs = align(given, stated_names(known), unknown_labels)
+        batch = inputs.batch(self._missing_truth)
         span = Span() if batch.weights is None else Span.of(batch.weights)
         with self._lock:
-            names = label_names(truth, scores, predictions, known=self._names)
+            if self._names is not known and inputs.names not in (None, stated_names(self._names)):
+                raise Error("another thread gave the labels other names: name them at the start")
+            if scores is not None:
+                struct = next(iter(self._windows.values())).options()
+                batch.require_use_of(struct)
+                warn_of_bits(batch, struct.scale)
             weighted = self._weighted or batch.weights is not None
             if batch.weights is None and batch.rows and (weighted or None not in self._windows):
                 span = Span(1.0, 1.0)
@@ -98,7 +115,7 @@ class Evaluator:
                 row = 0 if batch.weights is None else int((batch.weights == span.greatest).argmax())
                 raise Error(f"{reason}: {_ADVICE}", row)
             self._change(windows, span, lambda _, totals: totals.update(batch))
-            self._names = names
+            self._names = self._names or inputs.names
         return self
 
     def merge(self, other: "Evaluator") -> Self:

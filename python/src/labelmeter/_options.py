@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, TypedDict
 
 import numpy as np
@@ -31,13 +31,14 @@ class Options(TypedDict, total=False):
     """"max", "worst", "best", "first", "last" or "expected", in place of the convention's."""
     zero_division: float | str | None
     """What 0/0 counts as, in place of the convention's: 0, 1 or "skip"."""
-    threshold: ArrayLike | None
-    """The least score of a predicted label: one number (0.5), or one for each label."""
+    threshold: ArrayLike | Mapping[str, float] | None
+    """The least score of a predicted label: one number (0.5), or one for each label, perhaps
+    by name."""
     predict_top: int | None
     """Predicts this many best-scored labels, in place of a threshold."""
     top_k: int | Iterable[int] | None
     """The cut-offs of the `_at_K` metrics."""
-    propensities: ArrayLike | None
+    propensities: ArrayLike | Mapping[str, float] | None
     """Each label's propensity, for `psp_at_K` and `psndcg_at_K`."""
     scale: float | None
     """An int8, uint8 or int16 score q means (q - zero_point) * scale."""
@@ -126,6 +127,7 @@ def pack(labels: int, options: Options) -> _abi.Options:
 def pack_for(batch: Batch, options: Options) -> _abi.Options:
     """The struct for one batch, with the window that suits its weights."""
     struct = pack(batch.labels, options)
+    batch.require_use_of(struct)
     if batch.weights is not None:
         span, struct.weighted = Span.of(batch.weights), True
         if options.get("weight_exponent") is None:

@@ -44,6 +44,12 @@ class SortedScores(Source):
         is_defined(self._call(_abi.sorted_value, METRICS[name].id, at, byref(value), byref(count)))
         return count.value
 
+    def partial_roc_auc(self, label: int, max_fpr: float) -> float:
+        """NaN where the label has only one class."""
+        area = ctypes.c_double(math.nan)
+        is_defined(self._call(_abi.sorted_partial_roc_auc, label, max_fpr, byref(area)))
+        return area.value
+
     def choose(self, goal: int, label: int) -> tuple[float, float]:
         """With no cell to go by, it predicts nothing."""
         threshold, value = ctypes.c_double(math.inf), ctypes.c_double(math.nan)

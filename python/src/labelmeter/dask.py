@@ -1,22 +1,38 @@
-"""Evaluates Dask arrays where their blocks lie. Only snapshots travel."""
+"""Evaluates Dask arrays and data frames where their blocks lie. Only snapshots travel."""
 
 import functools
 import itertools
 import math
+from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Unpack
 
 import dask
 import dask.array as da
 
-from . import _arrays
-from ._batch import Batch
+from . import _arrays, _frames
+from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
 from ._calls import Error, integer
+from ._names import Names
 from ._options import Options, pack, unpack
 from ._result import Result
 from ._totals import Totals
 from ._weights import Span
 
 __all__ = ["evaluate"]
+
+# The number of labels, each block's first row, and each input's blocks.
+_Blocks = tuple[int, list[float], dict[str, list[Any]]]
+
+
+@dataclass(frozen=True)
+class _Rules:
+    """How a worker aligns the inputs of one block."""
+
+    inputs: tuple[str, ...]
+    names: Names | None
+    unknown_labels: UnknownLabels | None
+    picks: bool
 
 
 def evaluate(
@@ -25,45 +41,90 @@ def evaluate(
     *,
     predictions: Any = None,
     weights: Any = None,
+    labels: Iterable[Any] | None = None,
+    unknown_labels: UnknownLabels | None = None,
     split_every: int = 8,
     **options: Unpack[Options],
 ) -> Result:
     """Gives the bits that one `Evaluator` would, whatever the chunks and the cluster.
 
-    The arguments are those of `labelmeter.evaluate`, as Dask arrays. It runs on the current
-    scheduler, and merges `split_every` snapshots at a time.
+    The arguments are those of `labelmeter.evaluate`, as Dask arrays or data frames. It runs on
+    the current scheduler, and merges `split_every` snapshots at a time.
     """
     split_every = integer("split_every", split_every, 2, 2**31)
-    inputs = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
-    arrays = _aligned({name: value for name, value in inputs.items() if value is not None})
-    labels, heights = arrays["truth"].shape[1], arrays["truth"].chunks[0]
+    given = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
+    given = {name: value for name, value in given.items() if value is not None}
+    names = stated_names(labels)
+    if any(map(_has_partitions, given.values())):
+        names = names or next(filter(None, map(_frames.column_names, given.values())), None)
+        count, starts, blocks = _partitions(given, names, unknown_labels)
+    else:
+        inputs = align(given, names, unknown_labels, picks=True)
+        names, (count, starts, blocks) = inputs.names, _chunks(inputs.given)
+    # Partitions are aligned where they lie.
+    rules = _Rules(tuple(blocks), names, unknown_labels, picks=labels is not None)
+    options, names = by_label(options, names)
     # Refuses bad options here, and leaves plain values to send.
-    empty = Totals.create(labels, pack(labels, options))
+    empty = Totals.create(count, pack(count, options))
     plain = unpack(empty.options())
-    # Unoptimised, the arrays keep their common ancestors, which are then computed once.
-    blocks = {
-        name: array.to_delayed(optimize_graph=False).ravel() for name, array in arrays.items()
-    }
 
     span, exponent = Span(), empty.exponent()
     if weights is not None:
         span = _tree(_join, list(map(dask.delayed(_span), blocks["weights"])), split_every)
         if options.get("weight_exponent") is None:
             exponent = dask.delayed(Span.best_exponent)(span)
-    template = dask.delayed(_template)(labels, dask.delayed(plain, traverse=False), exponent)
+    template = dask.delayed(_template)(count, dask.delayed(plain, traverse=False), exponent)
     snapshots = [
-        dask.delayed(_snapshot)(template, index, start, *block, names=tuple(blocks))
-        for index, (start, *block) in enumerate(
-            zip(itertools.accumulate(heights[:-1], initial=0), *blocks.values(), strict=True)
-        )
+        dask.delayed(_snapshot)(template, index, start, *block, rules=rules)
+        for index, (start, *block) in enumerate(zip(starts, *blocks.values(), strict=True))
     ]
     snapshot, span = dask.compute(_tree(_merge, snapshots, split_every), span)
     totals = Totals.load(snapshot)
     span.warn_if_rounded(totals.exponent() or 0)
-    return Result(totals)
+    return Result(totals, names)
 
 
-def _aligned(inputs: dict[str, Any]) -> dict[str, Any]:
+def _chunks(inputs: dict[str, Any]) -> _Blocks:
+    arrays = _cut_alike(inputs)
+    # Unoptimised, the arrays keep their common ancestors, which are then computed once.
+    blocks = {
+        name: list(it.to_delayed(optimize_graph=False).ravel()) for name, it in arrays.items()
+    }
+    heights = arrays["truth"].chunks[0]
+    return arrays["truth"].shape[1], list(itertools.accumulate(heights[:-1], initial=0)), blocks
+
+
+def _has_partitions(value: Any) -> bool:
+    return _is_lazy(value) and hasattr(value, "divisions")
+
+
+def _partitions(
+    inputs: dict[str, Any], names: Names | None, unknown_labels: UnknownLabels | None
+) -> _Blocks:
+    """Partitions stay data frames, with their indexes and their types."""
+    if unknown_labels == "count":
+        raise Error('partitions cannot gain labels, as unknown_labels="count" needs')
+    widths = [value.shape[1] for value in inputs.values() if len(getattr(value, "shape", ())) == 2]
+    if not names and not widths:
+        raise Error("the partitions list labels by name: pass all the names as labels")
+    blocks = {name: _pieces(value) for name, value in inputs.items()}
+    if len(set(map(len, blocks.values()))) > 1:
+        raise Error("the inputs must have the same partitions: call repartition() first")
+    return len(names) if names else widths[0], [math.nan] * len(blocks["truth"]), blocks
+
+
+def _pieces(value: Any) -> list[Any]:
+    if not _is_lazy(value):
+        return [dask.delayed(value, traverse=False)]
+    if not _has_partitions(value):
+        whole_rows = value.rechunk(dict.fromkeys(range(1, value.ndim), -1))
+        return list(whole_rows.to_delayed(optimize_graph=False).ravel())
+    # Only the first partition of a default index begins at 0.
+    is_default = value.divisions[0] == 0 and hasattr(value.index._meta, "step")
+    return list((value.reset_index(drop=True) if is_default else value).to_delayed())
+
+
+def _cut_alike(inputs: dict[str, Any]) -> dict[str, Any]:
     """The inputs in blocks of whole rows, all cut alike."""
     arrays = {
         name: value if _is_lazy(value) else da.from_array(_local(name, value), name=False)
@@ -95,6 +156,10 @@ def _is_lazy(value: Any) -> bool:
 
 
 def _local(name: str, value: Any) -> Any:
+    if isinstance(value, _arrays.Csr):
+        if name == "scores":
+            raise Error("beside Dask arrays, scores by name must have every label")
+        return value.toarray()
     return value.tocsr() if _arrays.is_sparse(value) else _arrays.numbers(name, value)
 
 
@@ -117,13 +182,15 @@ def _template(labels: int, options: Options, exponent: int | None) -> bytes:
     return Totals.create(labels, pack(labels, {**options, "weight_exponent": exponent})).save()
 
 
-def _snapshot(
-    template: bytes, index: int, start: float, *block: Any, names: tuple[str, ...]
-) -> bytes:
+def _snapshot(template: bytes, index: int, start: float, *block: Any, rules: _Rules) -> bytes:
     totals = Totals.load(template)
     try:
-        inputs = dict(zip(names, block, strict=True))
-        totals.update(Batch(**inputs, missing_truth=bool(totals.options().missing_truth)))
+        given, options = dict(zip(rules.inputs, block, strict=True)), totals.options()
+        inputs = align(given, rules.names, rules.unknown_labels, picks=rules.picks)
+        batch = inputs.batch(bool(options.missing_truth))
+        batch.require_use_of(options)
+        warn_of_bits(batch, options.scale)
+        totals.update(batch)
     except Error as error:
         if error.row is None or math.isnan(start):
             raise Error(f"{error.reason} (in block {index})", error.row, error.label) from None

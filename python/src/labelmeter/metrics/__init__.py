@@ -1,9 +1,10 @@
 """scikit-learn's multi-label functions, with its names, signatures and values.
 
-`y_true` and `y_pred` are matrices of 0 and 1. Binary and multiclass targets raise `ValueError`.
+`y_true` and `y_pred` are matrices of 0 and 1 or of -1 and 1, or binary or multiclass targets.
+Rows and columns pair by position, as they do there.
 """
 
-from ._curves import average_precision_score, roc_auc_score
+from ._curves import average_precision_score, precision_recall_curve, roc_auc_score, roc_curve
 from ._ranking import (
     coverage_error,
     label_ranking_average_precision_score,
@@ -39,9 +40,11 @@ __all__ = [
     "multilabel_confusion_matrix",
     "ndcg_score",
     "one_error",
+    "precision_recall_curve",
     "precision_recall_fscore_support",
     "precision_score",
     "recall_score",
     "roc_auc_score",
+    "roc_curve",
     "zero_one_loss",
 ]

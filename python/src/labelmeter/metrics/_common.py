@@ -12,6 +12,7 @@ from .._calls import Error, warn
 from .._options import Options, pack_for
 from .._sorted import SortedScores
 from .._totals import Totals
+from ._targets import indicators
 
 Score = float | NDArray[np.float64]
 
@@ -20,7 +21,7 @@ AVERAGES = (None, "micro", "macro", "weighted", "samples")
 
 def indicator_matrix(name: str, value: Any, least_labels: int = 2) -> Any:
     """scikit-learn takes one column for a binary or multiclass target, with other values."""
-    cells = matrix(name, value)
+    cells = indicators(name, value)
     if cells.shape[1] < least_labels:
         raise Error(f"{name} must be multi-label, with {least_labels} or more columns")
     return cells
@@ -47,7 +48,7 @@ def sort(batch: Batch) -> SortedScores:
 
 def check_average(average: Any) -> None:
     if average not in AVERAGES:
-        raise Error(f"for multi-label input, average must be one of {AVERAGES}, not {average!r}")
+        raise Error(f"for this target, average must be one of {AVERAGES}, not {average!r}")
 
 
 def warn_undefined(message: str) -> None:

@@ -23,7 +23,7 @@ def _text(by_label: list[Line], averages: list[Line], digits: int) -> str:
 
     def block(lines: list[Line]) -> str:
         return "".join(
-            line(name, [*(f"{rate:.{digits}f}" for rate in rates), support])
+            line(name, [*("" if rate is None else f"{rate:.{digits}f}" for rate in rates), support])
             for name, (*rates, support) in lines
         )
 
@@ -40,12 +40,13 @@ def classification_report(
     digits: int = 2,
     output_dict: bool = False,
     zero_division: ZeroDivision = "warn",
-) -> str | dict[str, dict[str, float]]:
+) -> str | dict[str, Any]:
     """Each label's precision, recall, F1 and support, and their averages."""
     digits = integer("digits", digits, 0, 1000)
     batch = set_batch(y_true, y_pred, sample_weight, labels)
     if target_names is None:
-        target_names = range(batch.labels) if labels is None else labels
+        own = range(batch.labels) if batch.classes is None else batch.classes
+        target_names = own if labels is None else labels
     elif len(target_names) != batch.labels:
         message = f"there are {batch.labels} labels, but {len(target_names)} target_names"
         if labels is None:
@@ -61,10 +62,16 @@ def classification_report(
     averages: list[Line] = [
         (f"{average} avg", [*(rates.get(rate, average) for rate in _RATES), support.sum()])
         for average in filter(None, AVERAGES)
+        if average != "samples" or batch.classes is None
     ]
+    # With every class, the micro averages are all the accuracy.
+    if batch.classes is not None and (labels is None or np.isin(batch.classes, labels).all()):
+        averages[0] = "accuracy", [None, None, *averages[0][1][2:]]
     if output_dict:
         return {
-            name: dict(zip(_HEADINGS, map(float, cells), strict=True))
+            name: cells[2]
+            if cells[0] is None
+            else dict(zip(_HEADINGS, map(float, cells), strict=True))
             for name, cells in by_label + averages
         }
     return _text(by_label, averages, digits)

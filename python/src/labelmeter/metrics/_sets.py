@@ -7,10 +7,12 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from .._batch import Batch, matrix
+from .._arrays import Array
+from .._batch import Batch
 from .._calls import Error, warn
 from .._totals import Totals
-from ._common import Score, add_up, check_average, indicator_matrix, warn_undefined
+from . import _targets
+from ._common import Score, add_up, check_average, warn_undefined
 
 ZeroDivision = Literal["warn"] | float
 
@@ -24,14 +26,55 @@ def _columns(labels: Any, count: int) -> NDArray[np.intp]:
     return columns.astype(np.intp)
 
 
-def set_batch(y_true: Any, y_pred: Any, sample_weight: Any, labels: Any = None) -> Batch:
-    truth, predictions = indicator_matrix("y_true", y_true), matrix("y_pred", y_pred)
+class SetBatch(Batch):
+    """Truth and predictions. Of a binary or multiclass target, each class is a label."""
+
+    classes: Array | None = None
+    """Those that occur, if each row has one."""
+
+
+def set_batch(y_true: Any, y_pred: Any, sample_weight: Any, labels: Any = None) -> SetBatch:
+    true, predicted = _targets.classes_of("y_true", y_true), _targets.classes_of("y_pred", y_pred)
+    if true is not None and predicted is not None:
+        classes = _targets.present(true, predicted)
+        if not classes.size:
+            raise Error("there must be a row")
+        chosen = classes if labels is None else np.asarray(labels)
+        both = _targets.one_hot(true, chosen), _targets.one_hot(predicted, chosen)
+        batch = SetBatch(both[0], predictions=both[1], weights=sample_weight)
+        batch.classes = classes
+        return batch
+    if true is not None or predicted is not None:
+        raise Error("y_true and y_pred must both be matrices of 0 and 1, or both be classes")
+    truth, predictions = (
+        _targets.indicators("y_true", y_true),
+        _targets.indicators("y_pred", y_pred),
+    )
     if labels is None or truth.shape != predictions.shape:
-        return Batch(truth, predictions=predictions, weights=sample_weight)
+        return SetBatch(truth, predictions=predictions, weights=sample_weight)
     columns = _columns(labels, truth.shape[1])
     # A fault is reported by its place in the whole input.
     add_up(Batch(truth, predictions=predictions), families="sets")
-    return Batch(truth[:, columns], predictions=predictions[:, columns], weights=sample_weight)
+    return SetBatch(truth[:, columns], predictions=predictions[:, columns], weights=sample_weight)
+
+
+def _averaged(
+    y_true: Any, y_pred: Any, sample_weight: Any, labels: Any, pos_label: Any, average: str | None
+) -> tuple[Batch, str | None]:
+    """The labels that `average` covers, and the average over them that gives its value."""
+    batch = set_batch(y_true, y_pred, sample_weight, None if average == "binary" else labels)
+    if average == "binary" and batch.classes is not None and len(batch.classes) <= 2:
+        _targets.check_pos_label(pos_label, batch.classes)
+        if pos_label in batch.classes.tolist():
+            return set_batch(y_true, y_pred, sample_weight, [pos_label]), "micro"
+        nothing = np.zeros((batch.rows, 1), np.uint8)
+        return Batch(nothing, predictions=nothing, weights=sample_weight), "micro"
+    check_average(average)
+    if average == "samples" and batch.classes is not None:
+        raise Error("average='samples' is for multi-label targets: use accuracy_score")
+    if pos_label not in (None, 1):
+        warn("pos_label is ignored unless average is 'binary'")
+    return batch, average
 
 
 class Rates:
@@ -77,29 +120,11 @@ def _counts(totals: Totals, outcomes: Sequence[str]) -> NDArray[Any]:
     return counts.astype(np.int64) if totals.exponent() is None else counts
 
 
-def _check_choices(average: str | None, pos_label: Any) -> None:
-    check_average(average)
-    if pos_label not in (None, 1):
-        warn("pos_label is ignored for multi-label input")
-
-
 def _f_measure(beta: float) -> tuple[str, float]:
     """The rate and the beta that give F-beta."""
     if not beta >= 0:
         raise Error(f"beta must be at least 0, not {beta!r}")
     return ("recall", 1.0) if beta == math.inf else ("fbeta", min(beta, 1e100))
-
-
-def _rate(
-    rate: str,
-    batch: Batch,
-    pos_label: Any,
-    average: str | None,
-    zero_division: ZeroDivision,
-    beta: float = 1.0,
-) -> Score:
-    _check_choices(average, pos_label)
-    return Rates(batch, zero_division, beta).get(rate, average)
 
 
 def _total_weight(batch: Batch, share: float) -> float:
@@ -111,7 +136,10 @@ def _total_weight(batch: Batch, share: float) -> float:
 
 def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """The share of cells where prediction and truth differ."""
-    return add_up(set_batch(y_true, y_pred, sample_weight), families="five").value("hamming_loss")
+    batch = set_batch(y_true, y_pred, sample_weight)
+    if batch.classes is not None:
+        return 1 - add_up(batch, families="sets").value("subset_accuracy")
+    return add_up(batch, families="five").value("hamming_loss")
 
 
 def accuracy_score(
@@ -143,9 +171,11 @@ def multilabel_confusion_matrix(
     """[[TN, FP], [FN, TP]] for each label, or for each row."""
     batch = set_batch(y_true, y_pred, sample_weight, labels)
     totals = add_up(batch, families="sets")
+    if samplewise and batch.classes is not None:
+        raise Error("samplewise is for multi-label targets")
     if samplewise:
         columns = slice(None) if labels is None else np.asarray(labels)
-        truth, predictions = (matrix("y", y)[:, columns].T for y in (y_true, y_pred))
+        truth, predictions = (_targets.indicators("y", y)[:, columns].T for y in (y_true, y_pred))
         totals = add_up(Batch(truth, predictions=predictions), families="sets")
     outcomes = ["true_negatives", "false_positives", "false_negatives", "true_positives"]
     counts = _counts(totals, outcomes)
@@ -167,9 +197,9 @@ def precision_recall_fscore_support(
     zero_division: ZeroDivision = "warn",
 ) -> tuple[Score, Score, Score, NDArray[Any] | None]:
     """Precision, recall, F-beta and, without an average, each label's relevant rows."""
-    _check_choices(average, pos_label)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
     f_measure, beta = _f_measure(beta)
-    rates = Rates(set_batch(y_true, y_pred, sample_weight, labels), zero_division, beta)
+    rates = Rates(batch, zero_division, beta)
     return (
         rates.get("precision", average, "precision" in warn_for),
         rates.get("recall", average, "recall" in warn_for),
@@ -189,8 +219,8 @@ def precision_score(
     zero_division: ZeroDivision = "warn",
 ) -> Score:
     """TP / (TP + FP)."""
-    batch = set_batch(y_true, y_pred, sample_weight, labels)
-    return _rate("precision", batch, pos_label, average, zero_division)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
+    return Rates(batch, zero_division).get("precision", average)
 
 
 def recall_score(
@@ -204,8 +234,8 @@ def recall_score(
     zero_division: ZeroDivision = "warn",
 ) -> Score:
     """TP / (TP + FN)."""
-    batch = set_batch(y_true, y_pred, sample_weight, labels)
-    return _rate("recall", batch, pos_label, average, zero_division)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
+    return Rates(batch, zero_division).get("recall", average)
 
 
 def f1_score(
@@ -219,8 +249,8 @@ def f1_score(
     zero_division: ZeroDivision = "warn",
 ) -> Score:
     """The harmonic mean of precision and recall."""
-    batch = set_batch(y_true, y_pred, sample_weight, labels)
-    return _rate("f1", batch, pos_label, average, zero_division)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
+    return Rates(batch, zero_division).get("f1", average)
 
 
 def fbeta_score(
@@ -236,8 +266,8 @@ def fbeta_score(
 ) -> Score:
     """The harmonic mean of precision and recall, with recall `beta` times as important."""
     rate, beta = _f_measure(beta)
-    batch = set_batch(y_true, y_pred, sample_weight, labels)
-    return _rate(rate, batch, pos_label, average, zero_division, beta)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
+    return Rates(batch, zero_division, beta).get(rate, average)
 
 
 def jaccard_score(
@@ -251,5 +281,5 @@ def jaccard_score(
     zero_division: ZeroDivision = "warn",
 ) -> Score:
     """TP / (TP + FP + FN)."""
-    batch = set_batch(y_true, y_pred, sample_weight, labels)
-    return _rate("jaccard", batch, pos_label, average, zero_division)
+    batch, average = _averaged(y_true, y_pred, sample_weight, labels, pos_label, average)
+    return Rates(batch, zero_division).get("jaccard", average)
