@@ -1,0 +1,83 @@
+# Offers the library that suits the compiler and its flags as labelmeter::labelmeter (static) and,
+# where there is one, labelmeter::shared. Set these before find_package:
+#
+#   LABELMETER_PROFILE      minimal, monitor or full, the default
+#   LABELMETER_RUST_TARGET  a folder of lib/, where the flags do not tell
+if(CMAKE_VERSION VERSION_LESS 3.21)
+    set(labelmeter_FOUND FALSE)
+    set(labelmeter_NOT_FOUND_MESSAGE "labelmeter needs CMake 3.21 or later.")
+    return()
+endif()
+if(TARGET labelmeter::labelmeter)
+    return()
+endif()
+cmake_policy(VERSION 3.21...3.31)
+include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
+
+function(labelmeter_import_folder sdk folder)
+    file(STRINGS "${folder}/pkgconfig/labelmeter.pc" flags REGEX "^Cflags:")
+    string(REGEX MATCHALL "LABELMETER_[A-Z0-9_]+" macros "${flags}")
+    function(labelmeter_import name kind file)
+        add_library(labelmeter::${name} ${kind} IMPORTED)
+        set_target_properties(labelmeter::${name} PROPERTIES IMPORTED_LOCATION "${folder}/${file}"
+            INTERFACE_INCLUDE_DIRECTORIES "${sdk}/include" INTERFACE_COMPILE_DEFINITIONS "${macros}")
+    endfunction()
+
+    set(static liblabelmeter.a)
+    set(imports liblabelmeter.dll.a)
+    if(EXISTS "${folder}/labelmeter.lib")
+        set(static labelmeter.lib)
+        set(imports labelmeter.dll.lib)
+    endif()
+    labelmeter_import(labelmeter STATIC ${static})
+
+    if(EXISTS "${folder}/labelmeter.dll")
+        list(APPEND macros LABELMETER_DLL)
+        labelmeter_import(shared SHARED labelmeter.dll)
+        set_target_properties(labelmeter::shared PROPERTIES IMPORTED_IMPLIB "${folder}/${imports}")
+    elseif(EXISTS "${folder}/liblabelmeter.0.dylib")
+        labelmeter_import(shared SHARED liblabelmeter.0.dylib)
+        set_target_properties(labelmeter::shared PROPERTIES IMPORTED_SONAME @rpath/liblabelmeter.0.dylib)
+    elseif(EXISTS "${folder}/liblabelmeter.so.0")
+        labelmeter_import(shared SHARED liblabelmeter.so.0)
+        set_target_properties(labelmeter::shared PROPERTIES IMPORTED_SONAME liblabelmeter.so.0)
+    endif()
+endfunction()
+
+function(labelmeter_import_sdk)
+    get_filename_component(sdk "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.." ABSOLUTE)
+    set(profile "${LABELMETER_PROFILE}")
+    if(NOT profile AND LABELMETER_MINIMAL)
+        set(profile minimal)
+    elseif(NOT profile)
+        set(profile full)
+    endif()
+    set(targets "${LABELMETER_RUST_TARGET}")
+    if(NOT targets)
+        labelmeter_suitable_targets(targets)
+    endif()
+
+    foreach(target IN LISTS targets)
+        if(EXISTS "${sdk}/lib/${target}/${profile}")
+            labelmeter_import_folder("${sdk}" "${sdk}/lib/${target}/${profile}")
+            if(NOT labelmeter_FIND_QUIETLY)
+                message(STATUS "labelmeter: prebuilt ${target}/${profile}")
+            endif()
+            return()
+        endif()
+    endforeach()
+
+    set(problem "labelmeter cannot tell the target from the compiler and its flags.")
+    if(targets)
+        list(GET targets 0 target)
+        set(problem "This SDK has no library for ${target}/${profile}.")
+    endif()
+    file(GLOB present RELATIVE "${sdk}/lib" "${sdk}/lib/*-*/*")
+    list(JOIN present "\n  " present)
+    set(labelmeter_FOUND FALSE PARENT_SCOPE)
+    set(labelmeter_NOT_FOUND_MESSAGE
+        "${problem} LABELMETER_RUST_TARGET and LABELMETER_PROFILE choose among:\n  ${present}"
+        PARENT_SCOPE)
+endfunction()
+
+labelmeter_import_sdk()
