@@ -1,0 +1,142 @@
+import type { Family } from "./catalog.js";
+import { LabelmeterError } from "./error.js";
+import { CONVENTION, FAMILY, OPTIONS, TIES, ZERO_DIVISION } from "./generated/abi.js";
+import { call, check, text } from "./library.js";
+import { allocate, copyIn, view, withScratch } from "./memory.js";
+import { Struct } from "./struct.js";
+
+/** Only evaluators with equal options merge. */
+export interface Options {
+  /** By default five, sets, ranking and probabilities. `topK` adds top-k. */
+  families?: readonly Family[];
+  /** Whose numbers to reproduce. */
+  convention?: keyof typeof CONVENTION;
+  /** How equal scores rank, in place of the convention's rules. */
+  ties?: keyof typeof TIES;
+  /** What 0/0 counts as, in place of the convention's. */
+  zeroDivision?: keyof typeof ZERO_DIVISION;
+  /** The least score of a predicted label: one number (0.5), or one for each label. */
+  threshold?: number | ArrayLike<number>;
+  /** Predicts this many best-scored labels, in place of a threshold. */
+  predictTop?: number;
+  /** The cut-offs of the `_at_K` metrics. */
+  topK?: number | ArrayLike<number>;
+  /** Each label's propensity, for `psp_at_K` and `psndcg_at_K`. */
+  propensities?: ArrayLike<number>;
+  /** An integer score q means (q - zeroPoint) * scale. */
+  scale?: number;
+  zeroPoint?: number;
+  /** Lets a truth cell be unknown: `null` or `MISSING`. */
+  missingTruth?: boolean;
+  /** Lets batches have weights. */
+  weighted?: boolean;
+  /** Fixes the range of weights, as in C. It implies `weighted`. */
+  weightExponent?: number;
+  /** The beta of F-beta (1). */
+  beta?: number;
+  /** How far from 0 and 1 log loss clips probabilities (2^-52). */
+  epsilon?: number;
+  /** Each label's bins under curves (2048). Without it, `evaluate` sorts and is exact. */
+  bins?: number;
+}
+
+type Field = keyof typeof OPTIONS.fields;
+export type PackedOptions = Struct<Field>;
+
+// Those of the command and of Python, whose snapshots then merge with ours.
+const DEFAULT_FAMILIES: readonly Family[] = ["five", "sets", "ranking", "probabilities"];
+
+/** The least and the greatest value of each field, as the library has them. */
+const RANGES = withScratch(() => {
+  const ranges = new Map<string, number[]>();
+  const [name, ...ends] = [4, 8, 8].map(allocate);
+  for (let index = 0; call("describe_option", index, name, ...ends) === 0; index++) {
+    const range = ends.map((address) => view().getFloat64(address, true));
+    ranges.set(text(view().getUint32(name, true)), range);
+  }
+  return ranges;
+});
+
+function refuse(reason: string, label?: number): never {
+  throw new LabelmeterError("invalid-option", reason, { label });
+}
+
+function choose(name: string, value: string, ids: Record<string, number>): number {
+  if (Object.hasOwn(ids, value)) return ids[value];
+  refuse(`${name} must be one of ${Object.keys(ids).join(", ")}, not ${value}.`);
+}
+
+/** Checks what a store into C's field would wrap around or round in silence. */
+function within(name: string, field: Field, value: number, whole: boolean, label?: number): number {
+  const [least, greatest] = RANGES.get(field) ?? [];
+  const isNumber = whole ? Number.isInteger(value) : typeof value === "number";
+  if (isNumber && least <= value && value <= greatest) return value;
+  const kind = whole ? "an integer" : "a number";
+  refuse(`${name} must be ${kind} from ${least} to ${greatest}, not ${value}.`, label);
+}
+
+/** Writes the options into scratch memory. */
+export function packOptions(options: Options): PackedOptions {
+  const struct = new Struct(OPTIONS);
+  check(call("options_init", struct.address, OPTIONS.size));
+  const { families = DEFAULT_FAMILIES, threshold, predictTop, topK, weightExponent } = options;
+  if (threshold !== undefined && predictTop !== undefined) {
+    refuse("threshold and predictTop exclude each other.");
+  }
+  if (!Array.isArray(families)) refuse("families must be an array of names.");
+  if (topK === undefined && (families.includes("top-k") || options.propensities)) {
+    refuse("The top-k metrics need cut-offs: pass topK.");
+  }
+
+  const number = (field: Field) => (value: number, name: string) =>
+    struct.set(field, within(name, field, value, struct.isInteger(field)));
+  const id = (field: Field, ids: Record<string, number>) => (value: string, name: string) =>
+    struct.set(field, choose(name, value, ids));
+  const flag = (field: Field) => (value: boolean) => struct.set(field, Number(Boolean(value)));
+  const table = (field: Field, count: Field) => (values: ArrayLike<number>, name: string) => {
+    const checked = Float64Array.from(values, (value, label) =>
+      within(name, field, value, false, label),
+    );
+    if (checked.length === 0) refuse(`${name} must have a number for each label.`);
+    struct.set(field, copyIn(checked));
+    struct.set(count, checked.length);
+  };
+  const setters: Record<keyof Options, (value: never, name: string) => void> = {
+    families: () => {},
+    convention: id("convention", CONVENTION),
+    ties: id("ties", TIES),
+    zeroDivision: id("zero_division", ZERO_DIVISION),
+    threshold: (value: number | ArrayLike<number>, name) =>
+      typeof value === "object"
+        ? table("thresholds", "threshold_count")(value, name)
+        : number("threshold")(value, name),
+    predictTop: number("predict_top"),
+    topK: (value: number | ArrayLike<number>, name) => {
+      const given = typeof value === "object" ? value : [value];
+      const cutoffs = Uint32Array.from(given, (k) => within(name, "cutoffs", k, true));
+      struct.set("cutoffs", copyIn(cutoffs));
+      struct.set("cutoff_count", cutoffs.length);
+    },
+    propensities: table("propensities", "propensity_count"),
+    scale: number("scale"),
+    zeroPoint: number("zero_point"),
+    missingTruth: flag("missing_truth"),
+    weighted: flag("weighted"),
+    weightExponent: number("weight_exponent"),
+    beta: number("beta"),
+    epsilon: number("epsilon"),
+    bins: number("bins"),
+  };
+  for (const [name, value] of Object.entries(options)) {
+    if (!Object.hasOwn(setters, name)) {
+      throw new LabelmeterError("unknown-option", `There is no option ${name}.`);
+    }
+    if (value === null) refuse(`${name} cannot be null: leave it out.`);
+    if (value !== undefined) setters[name as keyof Options](value as never, name);
+  }
+
+  const bits = families.reduce((bits, family) => bits | choose("A family", family, FAMILY), 0);
+  struct.set("families", topK === undefined ? bits : bits | FAMILY["top-k"]);
+  if (weightExponent !== undefined) struct.set("weighted", 1);
+  return struct;
+}
