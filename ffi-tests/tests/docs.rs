@@ -89,12 +89,14 @@ fn pages() -> impl Iterator<Item = (String, Page)> {
     })
 }
 
-/// Whether CI runs the file, or a test names it or, for a CMake project, its folder.
+/// Whether CI runs the file or all of its folder, or a test names it or, for a CMake project, its folder.
 fn is_tested(file: &str) -> bool {
     let name = file.trim_end_matches("/CMakeLists.txt");
     let mut tests = files_in("ffi-tests/tests");
     file == ".ci/run"
-        || file.starts_with("src/")
+        || ["src/", "js/test/", "ffi-tests/user/"]
+            .iter()
+            .any(|folder| file.starts_with(folder))
         || tests.any(|test| test == file || (test != file!() && read(test).contains(name)))
 }
 
