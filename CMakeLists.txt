@@ -39,7 +39,7 @@ elseif(format STREQUAL "ELF")
         "Install GNU binutils for that target, or LLVM and lld. Or use the prebuilt SDK.")
 else()
     message(WARNING "labelmeter: the archive is not sealed, so link it after libm. On Windows and "
-        "macOS, llvm-nm and llvm-objcopy on PATH seal it, and give labelmeter::shared.")
+        "macOS, LLVM's tools on PATH seal it, and give labelmeter::shared.")
 endif()
 
 set(archive_name liblabelmeter.a)

@@ -96,6 +96,11 @@ function(labelmeter_seal_by_renaming archive format sealed exports)
 
     if(format STREQUAL "COFF")
         list(PREPEND public EXPORTS)
+    else()
+        # The objcopy of LLVM 14 leaves the members without the alignment that linkers expect.
+        file(RENAME "${sealed}" "${sealed}.unaligned")
+        execute_process(COMMAND "${seal_ar}" qcLD --format=darwin "${sealed}" "${sealed}.unaligned"
+            COMMAND_ERROR_IS_FATAL ANY)
     endif()
     list(JOIN public "\n" public)
     file(CONFIGURE OUTPUT "${exports}" CONTENT "${public}\n")

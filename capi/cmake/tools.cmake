@@ -45,8 +45,8 @@ function(labelmeter_find_tool result)
     endforeach()
 endfunction()
 
-# Sets seal_nm, seal_objcopy, seal_sample and, for ELF, seal_ld and seal_ar. `missing` names the
-# programs not found.
+# Sets seal_sample, and those of seal_nm, seal_objcopy, seal_ld and seal_ar that the format needs.
+# `missing` names the programs not found.
 function(labelmeter_find_sealing_tools target format build_core missing)
     set(folder "${PROJECT_BINARY_DIR}/CMakeFiles/labelmeter-tools")
     set(sample "${folder}/sample.o")
@@ -68,6 +68,10 @@ function(labelmeter_find_sealing_tools target format build_core missing)
         # GNU's tools may accept these formats, but only LLVM's are made for them.
         set(gnu_nm "")
         set(gnu_objcopy "")
+    endif()
+    if(format STREQUAL "Mach-O")
+        list(APPEND tools ar)
+        labelmeter_find_tool(ar LLVM llvm-ar ARGUMENTS qcD "${sample}.a" "${sample}")
     endif()
     labelmeter_find_tool(nm ${gnu_nm} LLVM llvm-nm ARGUMENTS --extern-only "${sample}")
     labelmeter_find_tool(objcopy ${gnu_objcopy} LLVM llvm-objcopy

@@ -47,6 +47,12 @@ fn plain_part(results: &str) -> &str {
 }
 
 #[test]
+fn no_file_names_the_machine_that_built_it() {
+    let script = r#"! grep -rlF -e "$CHECKOUT" -e "$HOME/" -e /tmp/ labelmeter"#;
+    project(REPLAY).shell(script, &[]);
+}
+
+#[test]
 fn every_elf_library_gives_the_hosts_bits() {
     let all = [Minimal, Monitor, Full].as_slice();
     for (platform, target, flags, profiles) in [
@@ -79,16 +85,23 @@ fn every_elf_library_gives_the_hosts_bits() {
 #[test]
 fn two_libraries_serve_every_cortex_m_under_newlib_nano() {
     let script = r#"
+        sed "s/vectors=[^,]*/vectors=$3/" -i board.flags
         make --always-make CPU="$1"
         timeout 60 qemu-system-arm -M $2 -nographic -semihosting -kernel program.elf"#;
     let project = project("examples/quickstart.c");
-    for (cpu, machine) in [
-        ("-mcpu=cortex-m3", "mps2-an385"),
-        ("-mcpu=cortex-m4 -mfloat-abi=hard", "mps2-an386"),
-        ("-mcpu=cortex-m7 -mfloat-abi=hard", "mps2-an500"),
-        ("-mcpu=cortex-m55 -mfloat-abi=hard", "mps3-an547"),
+    for (cpu, machine, vectors) in [
+        ("-mcpu=cortex-m3", "mps2-an385", "0"),
+        ("-mcpu=cortex-m4 -mfloat-abi=hard", "mps2-an386", "0"),
+        ("-mcpu=cortex-m7 -mfloat-abi=hard", "mps2-an500", "0"),
+        ("-mcpu=cortex-m33", "mps2-an505", "0x10000000"),
+        (
+            "-mcpu=cortex-m33 -mfloat-abi=hard",
+            "mps2-an505",
+            "0x10000000",
+        ),
+        ("-mcpu=cortex-m55 -mfloat-abi=hard", "mps3-an547", "0"),
     ] {
-        let printed = project.shell(script, &[cpu.into(), machine.into()]);
+        let printed = project.shell(script, &[cpu, machine, vectors].map(String::from));
         assert!(printed.contains(QUICKSTART), "{cpu}: {printed}");
     }
 }

@@ -1,7 +1,17 @@
 /* Starts newlib on any Cortex-M under QEMU, which loads the data in place. See board.flags. */
+#include <stddef.h>
 #include <stdint.h>
 
 void _start(void);
+
+/* The heap that printf needs. That of semihosting fails on some boards. */
+void *_sbrk(ptrdiff_t size) {
+    static uint64_t heap[512];
+    static size_t used;
+    if (used + size > sizeof heap) return (void *)-1;
+    used += size;
+    return (char *)heap + used - size;
+}
 
 static void reset(void) {
 #ifdef __ARM_FP
