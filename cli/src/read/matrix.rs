@@ -42,7 +42,7 @@ impl Matrix {
         match (&mut reader, &mut format) {
             (RowReader::Table { lines, blanks }, Format::Table(_)) => {
                 lines.skip_to(roles.first_data_line)?;
-                if roles.is_one_list() {
+                if roles.is_one_list() || (role == Role::Features && roles.columns.len() == 1) {
                     *blanks = Blanks::All;
                 } else if role.keeps_empty_rows(options.blank_is_zero()) {
                     *blanks = Blanks::WithCells;

@@ -108,7 +108,9 @@ impl RowReader {
         let mut chunk = Chunk::default();
         while self.append(&mut chunk)? {}
         if self.may_end_in_blanks() {
-            let last = (0..chunk.lines.len()).rfind(|&row| !is_blank(chunk.row(row).1));
+            // pandas writes a lone empty cell as `""`, to make it a row.
+            let is_row = |text: &[u8]| !is_blank(text) || text == b"\"\"";
+            let last = (0..chunk.lines.len()).rfind(|&row| is_row(chunk.row(row).1));
             chunk.truncate(last.map_or(0, |last| last + 1));
         }
         Ok(chunk)

@@ -279,3 +279,39 @@ fn a_data_set_names_its_labels_in_any_form() {
         assert_eq!(predictions(data, flags), expected, "{data}");
     }
 }
+
+#[test]
+fn features_named_by_numbers_give_one_row_for_each_row() {
+    let rows = "1.5,8,0\n2.5,6,0\n7.5,2,1\n";
+    let folder = Folder::new()
+        .with("spectra", format!("400,410,ripe\n{rows}"))
+        .with("numbered", format!("0,1,2\n{rows}"))
+        .with("single", "x,a\n1,0\n7,1\n");
+    let predict = |data: &str, new: &str, flags: &str| {
+        folder
+            .run(&format!(
+                "train {data} --label-count 1 --learner ridge -o m"
+            ))
+            .text();
+        folder.pipe(
+            &format!("predict m - --predictions - {flags}"),
+            new.as_bytes(),
+        )
+    };
+    assert_eq!(
+        predict("spectra", "410,400\n2,7.5\n", "").text(),
+        "ripe\n1\n"
+    );
+    predict("numbered", "0,1\n7.5,2\n", "").refused("--header");
+    assert_eq!(
+        predict("numbered", "0,1\n7.5,2\n", "--header yes").text(),
+        "2\n1\n"
+    );
+    assert_eq!(
+        predict("single", "x\n1\n\n7\n\"\"\n\n", "")
+            .text()
+            .lines()
+            .count(),
+        5
+    );
+}

@@ -1,7 +1,11 @@
 //! What is known of a table while its roles are settled. The files beside this one each add the
 //! questions that they answer.
 
-use std::{cell::RefCell, collections::HashSet, fmt::Display};
+use std::{
+    cell::{OnceCell, RefCell},
+    collections::HashSet,
+    fmt::Display,
+};
 
 use super::outcome::Kind;
 use crate::{
@@ -97,6 +101,8 @@ pub struct Evidence<'a> {
     pub separator: Option<u8>,
     /// Whether each column holds mostly values.
     pub numeric: Vec<bool>,
+    /// Asked of for every column, and so kept: a table may have millions.
+    pub headings: OnceCell<Vec<Vec<String>>>,
     pub notes: RefCell<Vec<String>>,
 }
 

@@ -133,6 +133,33 @@ impl Evidence<'_> {
             && body.iter().any(|row| row.filled_width() == width)
     }
 
+    /// Whether a row of mostly numbers names a data set's features, if its labels or the model tell.
+    fn heads_features(&self, first: &Row, below: &[Row]) -> Result<Option<bool>> {
+        let (names, last) = (first.names(), self.sample.width - 1);
+        let is_named = |name: &String| !is_value(name.as_bytes());
+        let has_bits = |row: &Row| row.cells.get(last).is_some_and(|cell| is_binary(cell));
+        if names.get(last).is_some_and(is_named)
+            && are_distinct(&names)
+            && below.iter().all(has_bits)
+        {
+            return Ok(Some(true));
+        }
+        let is_numbered = self
+            .known
+            .features
+            .is_some_and(|features| features.are_numbered);
+        let has_fractions = below
+            .iter()
+            .flat_map(|row| &row.cells)
+            .any(|cell| cell.contains(&b'.'));
+        if is_numbered && has_fractions && names == ["0", "1"] {
+            let problem =
+                "'0,1' may be a header or a row of data; pass --header yes or --header no";
+            return Err(Failure::in_line(self.file, first.line, problem));
+        }
+        Ok(None)
+    }
+
     /// Whether the first of these rows names the columns with numbers, as pandas does by default.
     ///
     /// A wrong guess in one file cannot go unnoticed: the files would differ by a row.
@@ -143,6 +170,11 @@ impl Evidence<'_> {
         let (all_names, Some(next)) = (first.names(), below.first()) else {
             return Ok(false);
         };
+        if self.role.has_features()
+            && let Some(is_header) = self.heads_features(first, below)?
+        {
+            return Ok(is_header);
+        }
         let corner = all_names.first().map_or("", String::as_str);
         let leading: Vec<&[u8]> = below
             .iter()

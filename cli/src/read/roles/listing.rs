@@ -21,15 +21,15 @@ use crate::{
 
 impl Evidence<'_> {
     /// What each column may be called, before it is known whether there is a header.
-    pub fn headings(&self) -> Vec<Vec<String>> {
-        match &self.sample.declared {
+    pub fn headings(&self) -> &[Vec<String>] {
+        self.headings.get_or_init(|| match &self.sample.declared {
             Some(names) => vec![names.clone()],
             None if self.options.header == Header::No => Vec::new(),
             None => self
                 .heading_rows()
                 .map(|index| self.sample.rows[index].names())
                 .collect(),
-        }
+        })
     }
 
     pub fn is_headed(&self, place: usize, is_it: impl Fn(&str) -> bool) -> bool {
@@ -62,7 +62,7 @@ impl Evidence<'_> {
         let flag = self.label_flag()?;
         let named = self
             .headings()
-            .into_iter()
+            .iter()
             .find_map(|names| names.iter().position(|name| name == flag));
         named.or_else(|| {
             flag.parse::<usize>()
@@ -252,8 +252,7 @@ impl Evidence<'_> {
         if places.len() > 1 {
             let names = self
                 .headings()
-                .into_iter()
-                .next()
+                .first()
                 .filter(|_| self.sample.declared.is_some());
             let title = |&place: &usize| {
                 names

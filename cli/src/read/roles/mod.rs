@@ -51,6 +51,7 @@ pub fn settle(records: &Records, known: Known) -> Result<Roles> {
             _ => None,
         },
         numeric: numeric_columns(sample),
+        headings: Default::default(),
         notes: Default::default(),
     };
     let mut roles = match format {
