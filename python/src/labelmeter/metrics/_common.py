@@ -12,7 +12,7 @@ from .._calls import Error, warn
 from .._options import Options, pack_for
 from .._sorted import SortedScores
 from .._totals import Totals
-from ._targets import indicators
+from ._targets import check_lengths, indicators
 
 Score = float | NDArray[np.float64]
 
@@ -28,6 +28,7 @@ def indicator_matrix(name: str, value: Any, least_labels: int = 2) -> Any:
 
 
 def score_batch(y_true: Any, y_score: Any, sample_weight: Any, least_labels: int = 2) -> Batch:
+    check_lengths(y_true, y_score, sample_weight)
     truth = indicator_matrix("y_true", y_true, least_labels)
     return Batch(truth, matrix("y_score", y_score), weights=sample_weight)
 

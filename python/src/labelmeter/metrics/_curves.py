@@ -25,10 +25,12 @@ def _over_rows(area: str, exact: SortedScores, average: str | None) -> Score:
 
 
 def _binary_batch(truth: Array, y_score: Any, sample_weight: Any) -> Batch:
+    _targets.check_lengths(truth, y_score, sample_weight)
     return Batch(truth, _targets.score_column(y_score), weights=sample_weight)
 
 
 def _class_batch(target: Array, classes: Array, y_score: Any, sample_weight: Any) -> Batch:
+    _targets.check_lengths(target, y_score, sample_weight)
     scores = matrix("y_score", y_score)
     if scores.shape[1] != len(classes):
         raise Error(f"there are {len(classes)} classes, but {scores.shape[1]} columns in y_score")

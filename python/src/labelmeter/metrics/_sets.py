@@ -34,6 +34,7 @@ class SetBatch(Batch):
 
 
 def set_batch(y_true: Any, y_pred: Any, sample_weight: Any, labels: Any = None) -> SetBatch:
+    _targets.check_lengths(y_true, y_pred, sample_weight)
     true, predicted = _targets.classes_of("y_true", y_true), _targets.classes_of("y_pred", y_pred)
     if true is not None and predicted is not None:
         classes = _targets.present(true, predicted)
@@ -138,7 +139,9 @@ def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> floa
     """The share of cells where prediction and truth differ."""
     batch = set_batch(y_true, y_pred, sample_weight)
     if batch.classes is not None:
-        return 1 - add_up(batch, families="sets").value("subset_accuracy")
+        # A row has one class, so it is one cell, right or wrong.
+        wrong = np.not_equal(np.ravel(y_true), np.ravel(y_pred)).reshape(-1, 1)
+        batch = SetBatch(wrong, predictions=np.zeros_like(wrong), weights=sample_weight)
     return add_up(batch, families="five").value("hamming_loss")
 
 

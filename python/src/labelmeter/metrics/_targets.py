@@ -1,4 +1,7 @@
-"""scikit-learn's kinds of target. A binary or multiclass one becomes a column for each class."""
+"""scikit-learn's kinds of target. A binary or multiclass one becomes a column for each class.
+
+The commonest refusals begin with scikit-learn's words, which programs match.
+"""
 
 from typing import Any
 
@@ -19,11 +22,13 @@ def classes_of(name: str, value: Any) -> Array | None:
     if given.dtype.kind in "US" or (given.dtype == object and all(map(_is_text, given))):
         return given.astype(str)
     classes = _arrays.widened(_arrays.numbers(name, value)).ravel()
-    if (
-        classes.dtype.kind == "f"
-        and not (np.isfinite(classes) & (classes == classes.round())).all()
-    ):
-        raise Error(f"{name} must hold classes, and not continuous values or NaN")
+    if classes.dtype.kind == "f":
+        if np.isnan(classes).any():
+            raise Error(f"Input {name} contains NaN")
+        if np.isinf(classes).any():
+            raise Error(f"Input {name} contains infinity or a value too large")
+        if (classes != classes.round()).any():
+            raise Error(f"{name} must hold classes, and not continuous values")
     return classes
 
 
@@ -51,7 +56,7 @@ def indicators(name: str, value: Any) -> Any:
 def present(*targets: Array) -> Array:
     """The sorted classes that occur."""
     if len({target.dtype.kind == "U" for target in targets if target.size}) > 1:
-        raise Error("the classes are a mix of text and numbers")
+        raise Error("Mix of label input types (string and number)")
     return np.unique(np.concatenate(targets))
 
 
@@ -85,3 +90,12 @@ def score_column(y_score: Any) -> Array:
     if not (scores.ndim == 1 or scores.shape[1:] == (1,)):
         raise Error(f"y_score must have one number for each row, not the shape {scores.shape}")
     return scores.reshape(-1, 1)
+
+
+def check_lengths(*inputs: Any) -> None:
+    """Of the targets and the weights, where those are given."""
+    given = (value for value in inputs if value is not None)
+    shapes = [value.shape if hasattr(value, "shape") else _shape(value) for value in given]
+    lengths = [shape[0] for shape in shapes if shape]
+    if len(set(lengths)) > 1:
+        raise Error(f"Found input variables with inconsistent numbers of samples: {lengths}")
