@@ -1,14 +1,12 @@
 //! The five metrics beside a sort of each row, and beside a plain read of the same generated rows.
-//! Then the other ways through the evaluator, beside that read.
+//! Then the set metrics, beside that read.
 
 use std::hint::black_box;
-use std::time::Duration;
 
-use criterion::measurement::WallTime;
-use criterion::{
-    BenchmarkGroup, Criterion, SamplingMode, Throughput, criterion_group, criterion_main,
-};
-use labelmeter::{Batch, Convention, Evaluator, Family, LabelSets, Metric, Options, Score, Scores};
+use criterion::Criterion;
+use labelmeter::{Batch, Evaluator, Family, LabelSets, Metric, Options, Score, Scores};
+
+use crate::harness::{self, evaluator, time};
 
 /// Labels, and the mean number of relevant ones.
 const SHAPES: [(usize, usize); 8] = [
@@ -25,7 +23,7 @@ const SHAPES: [(usize, usize); 8] = [
 /// 100 MB with `f32` scores, so that no cache holds them.
 const CELLS: usize = 20_000_000;
 
-/// The slow contenders take this share of the rows. Throughput is per row, so it compares.
+/// The sort takes this share of the rows. Throughput is per row, so it compares.
 const SLOW_SHARE: usize = 20;
 
 struct Rows {
@@ -70,8 +68,7 @@ impl Rows {
     }
 
     fn evaluate<S: Score>(&self, options: Options, batch: &Batch<S>) -> Evaluator<Vec<u64>> {
-        let memory = vec![0; Evaluator::words(self.labels, &options).unwrap()];
-        let mut evaluator = Evaluator::new(memory, self.labels, &options).unwrap();
+        let mut evaluator = evaluator(self.labels, &options);
         evaluator.update_batch(batch).unwrap();
         evaluator
     }
@@ -154,17 +151,7 @@ fn read(buffers: [&[u8]; 2]) -> u64 {
         .fold(0, u64::wrapping_add)
 }
 
-fn time<T>(
-    group: &mut BenchmarkGroup<WallTime>,
-    name: &str,
-    rows: &Rows,
-    mut work: impl FnMut() -> T,
-) {
-    group.throughput(Throughput::Elements(rows.len() as u64));
-    group.bench_function(name, |bencher| bencher.iter(&mut work));
-}
-
-fn shapes(criterion: &mut Criterion) {
+pub fn bench(criterion: &mut Criterion) {
     for (labels, relevant) in SHAPES {
         let rows = Rows::generate(labels, relevant);
         let sample = rows.sample();
@@ -190,60 +177,28 @@ fn shapes(criterion: &mut Criterion) {
             .map(|&score| u8::from(score >= 0.5))
             .collect();
 
-        let group = &mut criterion.benchmark_group(format!("{labels}-{relevant}"));
-        group.sampling_mode(SamplingMode::Flat);
-        time(group, "five/sort", &sample, || sample.five_by_sorting());
-        time(group, "five/f32", &rows, || rows.five(&rows.scores));
-        time(group, "five/f64", &rows, || rows.five(&doubles));
-        time(group, "five/int8", &rows, || rows.five(&bytes));
-        time(group, "read/f32", &rows, || {
+        let group = &mut harness::group(criterion, labels, relevant);
+        time(group, "five/sort", sample.len(), || {
+            sample.five_by_sorting()
+        });
+        time(group, "five/f32", rows.len(), || rows.five(&rows.scores));
+        time(group, "five/f64", rows.len(), || rows.five(&doubles));
+        time(group, "five/int8", rows.len(), || rows.five(&bytes));
+        time(group, "read/f32", rows.len(), || {
             read([&rows.truth, bytemuck::cast_slice(&rows.scores)])
         });
-        time(group, "read/predictions", &rows, || {
+        time(group, "read/predictions", rows.len(), || {
             read([&rows.truth, &predicted])
         });
 
         let sets = Options::new().families(Family::Sets);
         let decided = Batch::new(rows.len(), LabelSets::bytes(&rows.truth))
             .predictions(LabelSets::bytes(&predicted));
-        time(group, "sets/f32", &rows, || {
+        time(group, "sets/f32", rows.len(), || {
             rows.evaluate(sets, &rows.batch(&rows.scores))
         });
-        time(group, "sets/predictions", &rows, || {
+        time(group, "sets/predictions", rows.len(), || {
             rows.evaluate(sets, &decided)
         });
-
-        // Few rows of floats have a tie, and most long rows of bytes do.
-        let mulan = Options::new().convention(Convention::Mulan);
-        time(group, "five/mulan-f32", &rows, || {
-            rows.evaluate(mulan, &rows.batch(&rows.scores))
-        });
-        time(group, "rows/mulan-int8", &sample, || {
-            sample.evaluate(mulan, &sample.batch(&bytes[..sample.scores.len()]))
-        });
-
-        let row_by_row = [
-            ("top-5", Options::new().families(Family::TopK).cutoffs(&[5])),
-            (
-                "sets-ranking",
-                Options::new().families(Family::Five | Family::Sets | Family::Ranking),
-            ),
-        ];
-        for (name, options) in row_by_row {
-            let batch = sample.batch(&sample.scores);
-            time(group, &format!("rows/{name}"), &sample, || {
-                sample.evaluate(options, &batch)
-            });
-        }
     }
 }
-
-criterion_group! {
-    name = benches;
-    config = Criterion::default()
-        .sample_size(20)
-        .warm_up_time(Duration::from_millis(50))
-        .measurement_time(Duration::from_millis(600));
-    targets = shapes
-}
-criterion_main!(benches);
