@@ -241,7 +241,9 @@ impl<'a> Settings<'a> {
     /// Whether [`Plain`] allows them.
     #[inline(always)]
     pub fn is_plain(self) -> bool {
-        self.families().0 == Plain::FAMILIES && self.choices() == [0; 8] && self.top().is_none()
+        self.families().0 == Plain::FAMILIES
+            && u64::from_ne_bytes(self.choices()) == 0
+            && self.top().is_none()
     }
 }
 

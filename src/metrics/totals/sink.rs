@@ -124,8 +124,8 @@ pub(crate) fn add_to_count(counts: &mut [u64], is_weighted: bool, count: usize, 
 /// A mean without weights or squares: its rows, and the sum of their values.
 type PlainMean = [u64; 3];
 
-#[cfg_attr(has_vectors, inline(always))]
-#[cfg_attr(not(has_vectors), inline(never))]
+#[cfg_attr(not(target_arch = "arm"), inline(always))]
+#[cfg_attr(target_arch = "arm", inline(never))]
 fn add_one(mean: &mut PlainMean, value: u64) {
     if value != LEFT_OUT {
         add_sum(mean, 1, value.into());
