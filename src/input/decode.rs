@@ -66,6 +66,13 @@ impl<S: Score> Decode for DenseRows<'_, S> {
 
     #[inline(always)]
     fn decode(&self, reader: impl ReadScores, request: &Request, tile: &mut Tile) -> Result<()> {
+        if cfg!(has_vectors) && request.columns.len() < request.labels {
+            let strip = Batch::new(request.rows.end, LabelSets::bytes(self.truth));
+            return strip
+                .scores(crate::Scores::dense(self.scores))
+                .decode(reader, request, tile);
+        }
+        debug_assert_eq!(request.columns, 0..request.labels);
         let cells = request.rows.start * request.labels..request.rows.end * request.labels;
         (tile.rows, tile.width) = (request.rows.len(), request.labels);
         let (truth, scores) = (self.truth.get(cells.clone()), self.scores.get(cells));

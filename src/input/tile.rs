@@ -46,13 +46,18 @@ pub(crate) const fn can_be_sparse(labels: usize) -> bool {
     labels > EXACT_LABELS
 }
 
+/// The words of the keys of `cells` cells, with their slack.
+const fn key_words<K>(cells: usize) -> usize {
+    words_for::<K>(cells + SLACK).next_multiple_of(ALIGNMENT.div_ceil(8))
+}
+
 impl<'a> Tile<'a> {
     /// The words of a tile of one row of any kind.
     pub const fn words(labels: usize) -> usize {
         let cells = (labels + SLACK).next_multiple_of(ALIGNMENT);
         let sparse = if can_be_sparse(labels) { labels } else { 0 };
-        let spare = labels + SLACK;
-        ALIGNMENT / 8 + cells + 2 * words_for::<u8>(cells) + words_for::<u32>(sparse) + spare
+        let (keys, spare) = (key_words::<i64>(labels), labels + SLACK);
+        ALIGNMENT / 8 + keys + 2 * words_for::<u8>(cells) + words_for::<u32>(sparse) + spare
     }
 
     /// The same for a row that is too short to be sparse, or to be sorted.
@@ -75,7 +80,7 @@ impl<'a> Tile<'a> {
     pub fn new<K: Key>(words: &'a mut [u64], cells: usize, is_sparse: bool) -> Option<Self> {
         let padded = (cells + SLACK).next_multiple_of(ALIGNMENT);
         let words = words.get_mut(words.as_ptr().addr().wrapping_neg() % ALIGNMENT / 8..)?;
-        let (keys, words) = words.split_at_mut_checked(words_for::<K>(padded))?;
+        let (keys, words) = words.split_at_mut_checked(key_words::<K>(cells))?;
         let (truth, words) = words.split_at_mut_checked(words_for::<u8>(padded))?;
         let (predicted, words) = words.split_at_mut_checked(words_for::<u8>(padded))?;
         let labels = if is_sparse { cells } else { 0 };

@@ -9,12 +9,15 @@ use super::sample::{Case, Sample};
 use crate::config::settings::Built;
 use crate::input::decode::DenseRows;
 use crate::kernel::cpu::Portable;
+use crate::metrics::all;
 use crate::{Evaluator, Options, Result};
 
 #[derive(Clone, Copy, Debug)]
 pub enum BackEnd {
     /// What this CPU picks for the whole batch.
     Blocks,
+    /// The same, through the call for dense rows.
+    Dense,
     /// What it picks for one row a call.
     Rows,
     Portable,
@@ -42,14 +45,16 @@ impl BackEnd {
         );
         let mut evaluator = Evaluator::new(memory.get(), labels, options)?;
         let mut rng = fastrand::Rng::with_seed(labels as u64);
-        let (.., scratch) = layout::open_mut::<Built>(evaluator.memory).unwrap();
-        scratch.fill_with(|| rng.u64(..));
+        let (config, _, scratch) = layout::open_mut::<Built>(evaluator.memory).unwrap();
+        // The families keep their own at zero between updates.
+        scratch[all::scratch_words(config.settings)..].fill_with(|| rng.u64(..));
 
         let (truth, scores) = case.packed();
         let (mut truth, mut scores) = (Fenced::new(&truth, true), Fenced::new(&scores, true));
         let (truth, scores) = (&*truth.get(), &*scores.get());
         match self {
             Self::Blocks => evaluator.update_batch(&case.batch())?,
+            Self::Dense => evaluator.update(truth, scores)?,
             Self::Rows => {
                 for (row, cells) in truth.chunks(labels).zip(scores.chunks(labels)).enumerate() {
                     evaluator

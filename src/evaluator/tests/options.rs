@@ -5,7 +5,7 @@ use std::vec::Vec;
 
 use fastrand::Rng;
 
-use super::back_end::BackEnd::{Blocks, Portable, Rows};
+use super::back_end::BackEnd::{Blocks, Dense, Portable, Rows};
 use super::sample::{Case, Sample};
 use crate::{Convention, Decision, Families, Family, MISSING, Options, Ties};
 
@@ -52,13 +52,14 @@ fn agree<S: Sample>(seed: u64, probability: impl Fn(f64) -> S) {
             {
                 *truth = MISSING;
             }
-            let [portable, blocks, rows] = [Portable, Blocks, Rows].map(|back_end| {
+            let [portable, blocks, dense, rows] = [Portable, Blocks, Dense, Rows].map(|back_end| {
                 let evaluator = back_end.add(&mut case, &options).unwrap();
                 let mut buffer = std::vec![0; evaluator.snapshot_size()];
                 evaluator.save(&mut buffer).unwrap();
                 buffer
             });
             assert!(blocks == portable, "blocks, {:?}, {options:?}", case.shape);
+            assert!(dense == portable, "dense, {:?}, {options:?}", case.shape);
             assert!(rows == portable, "rows, {:?}, {options:?}", case.shape);
         }
     }
