@@ -17,6 +17,7 @@ fn main() {
     };
     if (has("ARCH", "x86_64") && has("FEATURE", "sse2"))
         || (has("ARCH", "aarch64") && has("FEATURE", "neon") && has("ENDIAN", "little"))
+        || (has("ARCH", "wasm32") && has("FEATURE", "simd128"))
     {
         println!("cargo::rustc-cfg=has_vectors");
     }

@@ -5,6 +5,7 @@
 
 #[cfg_attr(target_arch = "x86_64", path = "avx2.rs")]
 #[cfg_attr(target_arch = "aarch64", path = "neon.rs")]
+#[cfg_attr(target_arch = "wasm32", path = "simd128.rs")]
 mod backend;
 mod lanes;
 pub(crate) mod masks;
