@@ -1,21 +1,19 @@
 //! Adds one evaluator's totals to another's, or takes them away.
 
-use super::layout;
+use super::{MAX_ROWS, layout};
 use crate::ErrorKind::{self, LabelsDiffer, NotASubset, OptionsDiffer, TooManyRows};
-use crate::MAX_ROWS;
 use crate::config::error::require;
 use crate::config::settings::Settings;
-use crate::metrics::all;
+use crate::metrics::{self, totals::Plan};
 use crate::num::big;
-use crate::num::sure::Sure;
 
 /// The two evaluators' totals, if they measure the same thing.
 fn open_both<'a>(
     state: &'a mut [u64],
     other: &'a [u64],
 ) -> Result<(Settings<'a>, &'a mut [u64], &'a [u64]), ErrorKind> {
-    let ((config, totals), (other_config, other_totals)) =
-        (layout::open_totals(state), layout::open(other));
+    let ((config, totals, _), (other_config, other_totals)) =
+        (layout::open_mut(state), layout::open(other));
     require(
         config.settings.labels() == other_config.settings.labels(),
         LabelsDiffer,
@@ -27,7 +25,7 @@ fn open_both<'a>(
 pub(super) fn merge(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind> {
     let (_, totals, other) = open_both(state, other)?;
     require(
-        all::rows(totals).saturating_add(all::rows(other)) <= MAX_ROWS,
+        metrics::rows(totals).saturating_add(metrics::rows(other)) <= MAX_ROWS,
         TooManyRows,
     )?;
     // No total overflows into the next, so they can be added as one long number.
@@ -38,17 +36,16 @@ pub(super) fn merge(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind> {
 pub(super) fn subtract(state: &mut [u64], other: &[u64]) -> Result<(), ErrorKind> {
     let (settings, totals, other) = open_both(state, other)?;
     let (mut own, mut taken) = (&*totals, other);
-    let mut is_within = |width| {
+    for width in metrics::plans(settings).flat_map(Plan::widths) {
         let pair = own.split_off(..width).zip(taken.split_off(..width));
-        pair.map(|(own, taken)| !big::less(own, taken)).sure()
-    };
-    require(
-        all::all_ledgers(settings, |_, ledger| ledger.all_widths(&mut is_within)),
-        NotASubset,
-    )?;
+        require(
+            pair.is_some_and(|(own, taken)| !big::less(own, taken)),
+            NotASubset,
+        )?;
+    }
     // Taking every row away must leave nothing.
     require(
-        all::rows(totals) > all::rows(other) || totals.iter().eq(other),
+        metrics::rows(totals) > metrics::rows(other) || totals.iter().eq(other),
         NotASubset,
     )?;
     big::subtract(totals, other);

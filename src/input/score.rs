@@ -21,7 +21,7 @@ pub struct F16(pub u16);
 #[repr(transparent)]
 pub struct Bf16(pub u16);
 
-/// The private half of [`Score`], which also seals it. A key is its own key.
+/// The private half of [`Score`], which also seals it.
 pub trait Keyed: Copy + 'static {
     /// `i64` for `f64`, and `i32` for the rest.
     type Key: Key;
@@ -30,96 +30,24 @@ pub trait Keyed: Copy + 'static {
     /// equals +0), or an integer's own value.
     fn key(self) -> Self::Key;
 
-    /// A float's bits without its sign, and 0 for an integer.
-    fn magnitude(self) -> Self::Key;
-
-    /// The greatest magnitude of a number.
-    const INFINITY: Self::Key;
-
-    #[inline(always)]
-    fn is_nan(self) -> bool {
-        self.magnitude() > Self::INFINITY
-    }
+    fn is_nan(self) -> bool;
 }
 
 /// A score's place in its type's order. The keys of numbers stay clear of both ends of the type.
-pub trait Key: Keyed<Key = Self> + bytemuck::Pod + Ord + Into<i64> {
-    /// Of a cell whose truth is missing: below all others, so that it moves no label's rank.
-    const UNKNOWN: Self;
-    /// Of a label that sparse scores do not list: below every score.
-    const UNLISTED: Self;
-
-    /// How an evaluator keeps a label's cut. An `f64`'s is its threshold.
-    type Cut: bytemuck::Pod;
-
-    fn of_cut(cut: Self::Cut) -> Self;
-
+pub trait Key: bytemuck::Pod + Ord + Into<i64> {
     /// Undoes `into`.
-    fn of(key: i64) -> Self;
+    fn narrow(key: i64) -> Self;
 }
 
 impl Key for i32 {
-    const UNKNOWN: Self = Self::MIN;
-    const UNLISTED: Self = Self::MIN + 1;
-    type Cut = Self;
-
-    #[inline(always)]
-    fn of_cut(cut: Self) -> Self {
-        cut
-    }
-
-    #[inline(always)]
-    fn of(key: i64) -> Self {
+    fn narrow(key: i64) -> Self {
         key as i32
     }
 }
 
 impl Key for i64 {
-    const UNKNOWN: Self = Self::MIN;
-    const UNLISTED: Self = Self::MIN + 1;
-    type Cut = f64;
-
-    #[inline(always)]
-    fn of_cut(threshold: f64) -> Self {
-        threshold.key()
-    }
-
-    #[inline(always)]
-    fn of(key: i64) -> Self {
+    fn narrow(key: i64) -> Self {
         key
-    }
-}
-
-macro_rules! own_key {
-    ($($key:ty),+) => {$(
-        impl Keyed for $key {
-            type Key = Self;
-            const INFINITY: Self = 0;
-
-            #[inline(always)]
-            fn key(self) -> Self {
-                self
-            }
-
-            #[inline(always)]
-            fn magnitude(self) -> Self {
-                0
-            }
-        }
-    )+};
-}
-
-own_key!(i32, i64);
-
-impl ScoreType {
-    /// Where scores have 8 bits, the greatest key that one can have.
-    #[inline(always)]
-    pub(crate) const fn byte_limit(self) -> Option<u8> {
-        match self {
-            Self::I8 => Some(i8::MAX as u8),
-            Self::U8 => Some(u8::MAX),
-            _ => None,
-        }
     }
 }
 
@@ -135,7 +63,7 @@ macro_rules! float_score {
             #[inline(always)]
             fn key(self) -> $key {
                 let $value = self;
-                let magnitude = self.magnitude();
+                let magnitude = ($bits << 1 >> 1) as $key;
                 if $bits.cast_signed() < 0 {
                     -magnitude
                 } else {
@@ -144,12 +72,10 @@ macro_rules! float_score {
             }
 
             #[inline(always)]
-            fn magnitude(self) -> $key {
+            fn is_nan(self) -> bool {
                 let $value = self;
-                ($bits << 1 >> 1) as $key
+                ($bits << 1 >> 1) as $key > $infinity
             }
-
-            const INFINITY: $key = $infinity;
         }
     };
 }
@@ -169,11 +95,9 @@ macro_rules! integer_score {
             }
 
             #[inline(always)]
-            fn magnitude(self) -> i32 {
-                0
+            fn is_nan(self) -> bool {
+                false
             }
-
-            const INFINITY: i32 = 0;
         }
     };
 }

@@ -1,9 +1,7 @@
 //! Averages over labels.
 
-use super::totals::section::Reading;
+use super::totals::Reading;
 use crate::Convention;
-use crate::num::big::Big;
-use crate::num::real::Real;
 
 /// How the labels' counts become one value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,25 +19,23 @@ pub(crate) enum Average {
 /// A sum that keeps what each addition rounds away (Neumaier), so 2^24 terms lose nothing.
 #[derive(Default)]
 pub(crate) struct Sum {
-    sum: Real,
-    lost: Real,
+    sum: f64,
+    lost: f64,
 }
 
 impl Sum {
-    #[inline]
     pub fn add(&mut self, term: f64) {
-        let term = Real(term);
-        let (large, small) = if self.sum.magnitude() >= term.magnitude() {
+        let (large, small) = if self.sum.abs() >= term.abs() {
             (self.sum, term)
         } else {
             (term, self.sum)
         };
         self.sum = large + small;
-        self.lost = self.lost + ((large - self.sum) + small);
+        self.lost += (large - self.sum) + small;
     }
 
     pub fn total(&self) -> f64 {
-        (self.sum + self.lost).0
+        self.sum + self.lost
     }
 }
 
@@ -49,21 +45,19 @@ pub(crate) fn over_labels(
     convention: Convention,
     labels: impl Iterator<Item = (f64, f64)>,
 ) -> Reading<'static> {
-    let (mut plain, mut weighted, mut supports) = (Sum::default(), Sum::default(), Sum::default());
-    let (is_weighted, mut counted) = (cfg!(feature = "options") && average == Average::Weighted, 0);
+    let [mut plain, mut weighted, mut supports] = [(); 3].map(|()| Sum::default());
+    let mut counted = 0;
     for (value, support) in labels {
         counted += 1;
         plain.add(value);
-        if is_weighted {
-            weighted.add(value * support);
-            supports.add(support);
-        }
+        weighted.add(value * support);
+        supports.add(support);
     }
-    let value = match is_weighted {
-        true if supports.total() > 0.0 => Some(weighted.total() / supports.total()),
+    let value = match average {
+        Average::Weighted if supports.total() > 0.0 => Some(weighted.total() / supports.total()),
         // Without any support, scikit-learn falls back to the plain mean.
-        true if convention != Convention::ScikitLearn => None,
-        _ => (counted > 0).then(|| (Real(plain.total()) / Real::of(&Big([counted, 0]))).0),
+        Average::Weighted if convention != Convention::ScikitLearn => None,
+        _ => (counted > 0).then(|| plain.total() / counted as f64),
     };
     Reading::Other { value, counted }
 }
