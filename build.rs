@@ -9,6 +9,18 @@ fn main() {
     {
         println!("cargo::rustc-cfg=cortex_m_fpu");
     }
+    // The targets that `src/kernel/vector` has a back end for.
+    println!("cargo::rustc-check-cfg=cfg(has_vectors)");
+    let has = |key: &str, value: &str| {
+        let values = std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+        values.split(',').any(|own| own == value)
+    };
+    if (has("ARCH", "x86_64") && has("FEATURE", "sse2"))
+        || (has("ARCH", "aarch64") && has("FEATURE", "neon") && has("ENDIAN", "little"))
+        || (has("ARCH", "wasm32") && has("FEATURE", "simd128"))
+    {
+        println!("cargo::rustc-cfg=has_vectors");
+    }
     #[cfg(feature = "header")]
     header::write();
 }
@@ -21,14 +33,36 @@ mod header {
     macro_rules! ids {
         ($(
             $(#[doc = $about:literal])+
-            pub enum $set:ident as $prefix:literal $(with $detail_type:ty)? {
-                $($(#[doc = $doc:literal])+ $variant:ident = $id:literal, $name:literal $(=> $detail:expr)?;)+
+            pub enum $set:ident as $prefix:literal {
+                $($(#[doc = $doc:literal])+ $variant:ident = $id:literal, $name:literal;)+
             }
         )+) => {
             [$(
                 format!("\n/* --- LABELMETER_{}_*:{} --- */\n\n", $prefix, concat!($($about),+)),
                 $(define($prefix, $name, $id, concat!($($doc),+)),)+
             )+].concat()
+        };
+    }
+
+    macro_rules! families {
+        ($(
+            $(#[doc = $about:literal])+
+            $family:ident = $bit:literal, $family_name:literal if ($built:expr) $(=> $module:ident {$(
+                $(#[doc = $doc:literal])+
+                $metric:ident = $id:literal, $name:literal, $direction:ident, $argument:ident => $measure:expr;
+            )+})?
+        )+) => {
+            ids! {
+                /// A group of metrics that an evaluator keeps totals for. Each id is one bit.
+                pub enum Family as "FAMILY" {
+                    $($(#[doc = $about])+ $family = $bit, $family_name;)+
+                }
+
+                /// A value that an evaluator can report.
+                pub enum Metric as "METRIC" {
+                    $($($($(#[doc = $doc])+ $metric = $id, $name;)+)?)+
+                }
+            }
         };
     }
 

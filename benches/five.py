@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Turns the latest `cargo bench --bench five` into the table of docs/performance.md and its plot.
+"""Turns the latest `cargo bench --bench five` into the tables of docs/performance.md and a plot.
 
 Needs matplotlib.
 """
@@ -25,10 +25,6 @@ ROWS = [
     ("**times a read of the input**", "sets/f32", "read/f32"),
     ("sets, from predicted bytes", "sets/predictions", None),
     ("**times a read of the input**", "sets/predictions", "read/predictions"),
-    ("the five, `mulan` convention, f32", "five/mulan-f32", None),
-    ("the five, `mulan` convention, int8", "rows/mulan-int8", None),
-    ("top 5", "rows/top-5", None),
-    ("the five, sets and ranking", "rows/sets-ranking", None),
 ]
 
 
@@ -59,6 +55,17 @@ def print_table(times: Times, shapes: list[Shape]) -> None:
         print(f"| {title} |", " | ".join(map(figure, cells)), "|")
 
 
+def print_uses(times: Times) -> None:
+    """Each use's time over that of the plain five, on the same rows."""
+    unit = times["uses/five"]
+    shapes = sorted(unit)
+    print("\n| use |", " | ".join(f"{labels}/{relevant}" for labels, relevant in shapes), "|")
+    print("| --- |" + " ---: |" * len(shapes))
+    for name in sorted(name for name in times if name.startswith("uses/") and name != "uses/five"):
+        cells = (figure(times[name][shape] / unit[shape]) for shape in shapes)
+        print(f"| `{name.removeprefix('uses/')}` |", " | ".join(cells), "|")
+
+
 def plot(times: Times, shapes: list[Shape]) -> None:
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "labelmeter"})
     canvas, axes = plt.subplots(figsize=(7.5, 3.2), layout="constrained")
@@ -83,4 +90,5 @@ def plot(times: Times, shapes: list[Shape]) -> None:
 if __name__ == "__main__":
     measured = read_times()
     print_table(measured, sorted(measured["five/f32"]))
+    print_uses(measured)
     plot(measured, sorted(measured["five/f32"]))

@@ -225,23 +225,6 @@
 /** It is left out of the average. */
 #define LABELMETER_ZERO_DIVISION_SKIP 3
 
-/* --- LABELMETER_FAMILY_*: A group of metrics that an evaluator keeps totals for. Each id is one bit. --- */
-
-/** Hamming loss, one-error, coverage, ranking loss and average precision. */
-#define LABELMETER_FAMILY_FIVE 1
-/** Precision, recall and their kin, with each label's confusion counts. */
-#define LABELMETER_FAMILY_SETS 2
-/** The ranking metrics beyond the five. */
-#define LABELMETER_FAMILY_RANKING 4
-/** Metrics of the k best-scored labels. */
-#define LABELMETER_FAMILY_TOP_K 8
-/** ROC AUC and average precision of each label over the rows. */
-#define LABELMETER_FAMILY_CURVES 16
-/** Log loss and Brier score. */
-#define LABELMETER_FAMILY_PROBABILITIES 32
-/** The standard error of every enabled metric that is a mean over rows. */
-#define LABELMETER_FAMILY_STANDARD_ERRORS 64
-
 /* --- LABELMETER_DIRECTION_*: Which way a metric improves. --- */
 
 /** Lower is better. */
@@ -284,6 +267,23 @@
 /** The upper 16 bits of a binary32. */
 #define LABELMETER_TYPE_BF16 7
 
+/* --- LABELMETER_FAMILY_*: A group of metrics that an evaluator keeps totals for. Each id is one bit. --- */
+
+/** Hamming loss, one-error, coverage, ranking loss and average precision. */
+#define LABELMETER_FAMILY_FIVE 1
+/** Precision, recall and their kin, with each label's confusion counts. */
+#define LABELMETER_FAMILY_SETS 2
+/** The ranking metrics beyond the five. */
+#define LABELMETER_FAMILY_RANKING 4
+/** Metrics of the k best-scored labels. */
+#define LABELMETER_FAMILY_TOP_K 8
+/** Log loss and Brier score. */
+#define LABELMETER_FAMILY_PROBABILITIES 32
+/** ROC AUC and average precision of each label over the rows. */
+#define LABELMETER_FAMILY_CURVES 16
+/** The standard error of every enabled metric that is a mean over rows. */
+#define LABELMETER_FAMILY_STANDARD_ERRORS 64
+
 /* --- LABELMETER_METRIC_*: A value that an evaluator can report. --- */
 
 /** The share of cells where prediction and truth differ. */
@@ -296,32 +296,6 @@
 #define LABELMETER_METRIC_RANKING_LOSS 4
 /** The precision at each relevant label's rank, averaged within the row. */
 #define LABELMETER_METRIC_AVERAGE_PRECISION 5
-/** The share of rows with a wrongly ordered pair. */
-#define LABELMETER_METRIC_IS_ERROR 10
-/** The number of wrongly ordered pairs in a row. */
-#define LABELMETER_METRIC_ERROR_SET_SIZE 11
-/** Average precision in which every relevant cell weighs the same (lwlrap). */
-#define LABELMETER_METRIC_LABEL_WEIGHTED_AVERAGE_PRECISION 12
-/** The share of pairs that a row orders rightly, with a tie as half. */
-#define LABELMETER_METRIC_SAMPLES_ROC_AUC 13
-/** The relevant labels in the top k, over k. */
-#define LABELMETER_METRIC_PRECISION_AT_K 20
-/** The share of relevant labels that are in the top k. */
-#define LABELMETER_METRIC_RECALL_AT_K 21
-/** The discounted gain of the top k, over the best possible. */
-#define LABELMETER_METRIC_NDCG_AT_K 22
-/** The share of rows with a relevant label in the top k. */
-#define LABELMETER_METRIC_HIT_AT_K 23
-/** The relevant labels in the top k, over the most there could be. */
-#define LABELMETER_METRIC_R_PRECISION_AT_K 24
-/** Precision at k with each hit divided by its propensity, over the best possible. */
-#define LABELMETER_METRIC_PSP_AT_K 25
-/** nDCG at k with each hit divided by its propensity, over the best possible. */
-#define LABELMETER_METRIC_PSNDCG_AT_K 26
-/** The negative log-likelihood of a cell. */
-#define LABELMETER_METRIC_LOG_LOSS 40
-/** The squared error of a cell. */
-#define LABELMETER_METRIC_BRIER 41
 /** The share of rows whose predicted set is exactly right. */
 #define LABELMETER_METRIC_SUBSET_ACCURACY 50
 /** One label's true positives, by weight where rows have weights. */
@@ -404,6 +378,32 @@
 #define LABELMETER_METRIC_LABEL_MCC 186
 /** Balanced accuracy of one label. */
 #define LABELMETER_METRIC_LABEL_BALANCED_ACCURACY 187
+/** The share of rows with a wrongly ordered pair. */
+#define LABELMETER_METRIC_IS_ERROR 10
+/** The number of wrongly ordered pairs in a row. */
+#define LABELMETER_METRIC_ERROR_SET_SIZE 11
+/** Average precision in which every relevant cell weighs the same (lwlrap). */
+#define LABELMETER_METRIC_LABEL_WEIGHTED_AVERAGE_PRECISION 12
+/** The share of pairs that a row orders rightly, with a tie as half. */
+#define LABELMETER_METRIC_SAMPLES_ROC_AUC 13
+/** The relevant labels in the top k, over k. */
+#define LABELMETER_METRIC_PRECISION_AT_K 20
+/** The share of relevant labels that are in the top k. */
+#define LABELMETER_METRIC_RECALL_AT_K 21
+/** The discounted gain of the top k, over the best possible. */
+#define LABELMETER_METRIC_NDCG_AT_K 22
+/** The share of rows with a relevant label in the top k. */
+#define LABELMETER_METRIC_HIT_AT_K 23
+/** The relevant labels in the top k, over the most there could be. */
+#define LABELMETER_METRIC_R_PRECISION_AT_K 24
+/** Precision at k with each hit divided by its propensity, over the best possible. */
+#define LABELMETER_METRIC_PSP_AT_K 25
+/** nDCG at k with each hit divided by its propensity, over the best possible. */
+#define LABELMETER_METRIC_PSNDCG_AT_K 26
+/** The negative log-likelihood of a cell. */
+#define LABELMETER_METRIC_LOG_LOSS 40
+/** The squared error of a cell. */
+#define LABELMETER_METRIC_BRIER 41
 /** Area under the ROC curve of all cells together. */
 #define LABELMETER_METRIC_MICRO_ROC_AUC 200
 /** Area under the precision-recall steps of all cells together. */

@@ -7,6 +7,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 function cargo(command) {
   return execFileSync("cargo", command.split(" "), {
     encoding: "utf8",
+    env: { ...process.env, RUSTFLAGS: "-Ctarget-feature=+simd128" },
     maxBuffer: Infinity,
     stdio: ["ignore", "pipe", "inherit"],
   });

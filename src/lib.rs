@@ -56,7 +56,7 @@ pub use config::ids::{
 };
 pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
 pub use config::weights::WeightRange;
-pub use evaluator::{Evaluator, FixedEvaluator, MAX_ROWS, default_words};
+pub use evaluator::{Evaluator, FixedEvaluator, default_words};
 pub use input::batch::{Batch, LabelSets, MISSING, Scores};
 pub use input::score::{Bf16, F16, Score};
 #[cfg(feature = "curves")]
@@ -68,6 +68,9 @@ pub use sorted::{ChosenThreshold, SortedScores};
 
 /// The most labels that an evaluator or a model can have.
 pub const MAX_LABELS: usize = 1 << 24;
+
+/// The most rows that an evaluator's totals can cover.
+pub const MAX_ROWS: u64 = 1 << 48;
 
 /// The C header, as generated from this source.
 #[cfg(feature = "header")]

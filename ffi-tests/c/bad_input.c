@@ -235,7 +235,7 @@ int main(void) {
     }
     bad_cells(NULL);
 #ifndef MINIMAL
-    /* These options add row by row, so a late fault has earlier rows to take back. */
+    /* Under these options too, a late fault has earlier rows to take back. */
     labelmeter_options options = default_options();
     options.convention = LABELMETER_CONVENTION_MULAN;
     options.families |= LABELMETER_FAMILY_SETS;

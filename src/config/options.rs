@@ -16,15 +16,7 @@ pub struct Families(pub(crate) u32);
 
 impl Families {
     /// The families that this build's Cargo features include.
-    pub const BUILT: Self = Self(
-        Family::Five.id()
-            | (Family::Sets.id() * cfg!(feature = "sets") as u32)
-            | (Family::Ranking.id() * cfg!(feature = "ranking") as u32)
-            | (Family::TopK.id() * cfg!(feature = "top-k") as u32)
-            | (Family::Curves.id() * cfg!(feature = "curves") as u32)
-            | (Family::Probabilities.id() * cfg!(feature = "probabilities") as u32)
-            | (Family::StandardErrors.id() * cfg!(feature = "standard-errors") as u32),
-    );
+    pub const BUILT: Self = Self(Family::BUILT);
 
     /// Whether `family` is in the set.
     pub const fn contains(self, family: Family) -> bool {

@@ -1,23 +1,22 @@
 //! An evaluator's label count and scalar options, packed as its memory and its snapshots hold them.
 
+use core::marker::PhantomData;
+
 use crate::ErrorKind::{
     self, InvalidOption, NoLabels, NotBuilt, ShapeMismatch, TooManyLabels, UnknownOption,
 };
 use crate::config::error::require;
 use crate::config::ranges::{self, holds_bits};
-use crate::input::units::Quantization;
+use crate::num::sure::Sure;
 use crate::{
     Convention, DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, MAX_LABELS, Options, Ties,
     ZeroDivision,
 };
 
-/// Whether this build has the `options` feature. Testing it lets the optimiser drop their code.
-pub(crate) const HAS_OPTIONS: bool = cfg!(feature = "options");
-
 pub(crate) const SETTINGS_WORDS: usize = 8;
 
 /// The words, by index. docs/snapshots.md gives their bits.
-const SHAPE: usize = 0;
+const SCOPE: usize = 0;
 const CHOICES: usize = 1;
 const INTEGERS: usize = 2;
 const THRESHOLD: usize = 3;
@@ -34,6 +33,63 @@ const PROPENSITIES: u8 = 8;
 
 /// Marks the 16 bits below it, in `INTEGERS`, as a zero point.
 const HAS_ZERO_POINT: u64 = 1 << 48;
+
+/// What settings may ask for. Code that is generic over a policy sees the rest as constants, so the
+/// optimiser drops it.
+pub(crate) trait Policy: Copy {
+    const FAMILIES: u32;
+    /// The bits of `CHOICES` that may be set.
+    const CHOICES: u64;
+    const PREDICTS_TOP: bool;
+
+    const HAS_CONVENTIONS: bool = Self::CHOICES & CONVENTION_BITS != 0;
+    const HAS_MISSING_TRUTH: bool = Self::CHOICES & flag_bits(MISSING_TRUTH) != 0;
+    const HAS_THRESHOLDS: bool = Self::CHOICES & flag_bits(THRESHOLDS) != 0;
+    const HAS_WEIGHTS: bool = Self::CHOICES & flag_bits(WEIGHTED) != 0;
+}
+
+/// All that this build's features allow.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Built;
+
+/// The five under the default options, with any one threshold, scale and zero point.
+#[derive(Clone, Copy)]
+pub(crate) struct Plain;
+
+const CONVENTION_BITS: u64 = 0xff_ffff;
+const WEIGHT_BITS: u64 = flag_bits(WEIGHTED) | 0xffff << 32;
+const TOP_K_BITS: u64 = flag_bits(PROPENSITIES) | 0xff << 48;
+
+const fn flag_bits(flag: u8) -> u64 {
+    (flag as u64) << 24
+}
+
+impl Policy for Built {
+    const FAMILIES: u32 = Family::BUILT;
+    const CHOICES: u64 = (CONVENTION_BITS * cfg!(feature = "conventions") as u64)
+        | (flag_bits(MISSING_TRUTH) * cfg!(feature = "missing-truth") as u64)
+        | (flag_bits(THRESHOLDS) * cfg!(feature = "label-thresholds") as u64)
+        | (WEIGHT_BITS * cfg!(feature = "weights") as u64)
+        | (TOP_K_BITS * cfg!(feature = "top-k") as u64);
+    const PREDICTS_TOP: bool = cfg!(feature = "predict-top");
+}
+
+impl Policy for Plain {
+    const FAMILIES: u32 = Family::Five.id();
+    const CHOICES: u64 = 0;
+    const PREDICTS_TOP: bool = false;
+}
+
+/// Whether this build allows nothing beyond [`Plain`].
+pub(crate) const IS_MINIMAL: bool =
+    Built::FAMILIES == Plain::FAMILIES && Built::CHOICES == 0 && !Built::PREDICTS_TOP;
+
+/// What integer scores mean. `None` stands for the score type's default.
+#[derive(Clone, Copy)]
+pub(crate) struct Quantization {
+    pub scale: Option<f64>,
+    pub zero_point: Option<i16>,
+}
 
 /// Packs `options`, which must be valid.
 #[inline(always)]
@@ -70,7 +126,7 @@ pub(crate) fn pack(labels: usize, options: &Options) -> Result<[u64; SETTINGS_WO
         .zero_point
         .map_or(0, |point| HAS_ZERO_POINT | u64::from(point as u16) << 32);
     let mut words = [0; SETTINGS_WORDS];
-    words[SHAPE] = labels as u64 | u64::from(options.families.0) << 32;
+    words[SCOPE] = labels as u64 | u64::from(options.families.0) << 32;
     words[CHOICES] = u64::from_le_bytes([
         options.convention as u8,
         options.ties as u8,
@@ -86,35 +142,43 @@ pub(crate) fn pack(labels: usize, options: &Options) -> Result<[u64; SETTINGS_WO
     words[SCALE] = options.scale.map_or(0, f64::to_bits);
     words[BETA] = options.beta.to_bits();
     words[EPSILON] = options.epsilon.to_bits();
-    if Settings(&words).has(Family::Curves) {
+    if Settings::new(&words).has(Family::Curves) {
         words[BINS] = options.bins.into();
     }
-    Settings(&words).check()?;
+    Settings::new(&words).check()?;
     Ok(words)
 }
 
-/// A view of packed settings.
+/// A view of packed settings that `P` allows.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Settings<'a>(pub &'a [u64; SETTINGS_WORDS]);
+pub(crate) struct Settings<'a, P = Built>(pub &'a [u64; SETTINGS_WORDS], PhantomData<P>);
 
 impl<'a> Settings<'a> {
-    /// The settings at the start of an evaluator's memory.
-    pub fn of(state: &'a [u64]) -> Self {
-        Self(state.first_chunk().unwrap_or(&[0; SETTINGS_WORDS]))
+    pub const fn new(words: &'a [u64; SETTINGS_WORDS]) -> Self {
+        Self(words, PhantomData)
     }
 
-    /// Whether the words are valid, and ask for nothing that this build lacks.
-    #[cfg_attr(not(feature = "options"), inline(always))]
+    /// Whether the words are valid, and ask for nothing that this build lacks. What only a later
+    /// version could know is an `UnknownOption`.
+    #[inline]
     pub fn check(self) -> Result<(), ErrorKind> {
         let words = self.0;
-        let families = (words[SHAPE] >> 32) as u32;
-        let all_families: Families = Family::ALL.iter().copied().collect();
-        require(families & !all_families.0 == 0, UnknownOption)?;
-        require(families & !Families::BUILT.0 == 0, NotBuilt)?;
-        require(
-            HAS_OPTIONS || (words[CHOICES] == 0 && words[INTEGERS] as u32 == 0),
-            NotBuilt,
-        )?;
+        let families = (words[SCOPE] >> 32) as u32;
+        let [convention, ties, zero_division, flags, .., reserved] = words[CHOICES].to_le_bytes();
+        let known = families & !Family::KNOWN == 0
+            && Convention::from_id(convention.into()).is_some()
+            && Ties::from_id(ties.into()).is_some()
+            && ZeroDivision::from_id(zero_division.into()).is_some()
+            && flags < PROPENSITIES << 1
+            && reserved == 0;
+        require(known, UnknownOption)?;
+        // Without their family, cut-offs are a contradiction in any build that has options.
+        let contradictory = TOP_K_BITS * u64::from(!IS_MINIMAL);
+        let built = families & !Built::FAMILIES == 0
+            && words[CHOICES] & !(Built::CHOICES | contradictory) == 0
+            && (Built::PREDICTS_TOP || words[INTEGERS] as u32 == 0)
+            && (cfg!(feature = "sets") || !self.has(Family::Sets) || self.has_default_beta());
+        require(built, NotBuilt)?;
 
         // Positive floats order as their bits do, and comparing bits needs no soft-float call.
         let in_range = (1..=MAX_LABELS).contains(&self.labels())
@@ -130,17 +194,9 @@ impl<'a> Settings<'a> {
                 words[BINS] == 0
             };
         require(in_range, InvalidOption)?;
-
-        let [convention, ties, zero_division, flags, .., reserved] = self.choices();
-        let known = Convention::from_id(convention.into()).is_some()
-            && Ties::from_id(ties.into()).is_some()
-            && ZeroDivision::from_id(zero_division.into()).is_some()
-            && flags < PROPENSITIES << 1
-            && reserved == 0;
-        require(known, UnknownOption)?;
         let consistent = self.has(Family::TopK) == (self.cutoff_count() > 0)
             && self.cutoff_count() <= MAX_CUTOFFS
-            && (self.has(Family::TopK) || !self.has_propensities())
+            && (self.has(Family::TopK) || words[CHOICES] & TOP_K_BITS == 0)
             && (self.weighted() || self.weight_exponent() == 0)
             && ranges::WEIGHT_EXPONENT.contains(&self.weight_exponent())
             && !(self.has_thresholds() && self.top().is_some());
@@ -182,18 +238,41 @@ impl<'a> Settings<'a> {
         }
     }
 
-    /// Whether they ask for nothing that needs the `options` feature.
+    /// Whether [`Plain`] allows them.
     #[inline(always)]
-    pub fn is_basic(self) -> bool {
-        self.families() == Family::Five.into() && self.0[CHOICES] == 0 && self.top().is_none()
+    pub fn is_plain(self) -> bool {
+        self.families().0 == Plain::FAMILIES
+            && u64::from_ne_bytes(self.choices()) == 0
+            && self.top().is_none()
+    }
+}
+
+impl<'a, P: Policy> Settings<'a, P> {
+    /// The settings at the start of an evaluator's memory.
+    #[inline(always)]
+    pub fn of(state: &'a [u64]) -> Self {
+        let words = state.first_chunk().sure_or(&[0; SETTINGS_WORDS]);
+        Self(words, PhantomData)
     }
 
+    /// The same settings, for code that exists only once.
+    #[inline(always)]
+    pub fn as_built(self) -> Settings<'a> {
+        Settings::new(self.0)
+    }
+
+    #[inline(always)]
     pub fn labels(self) -> usize {
-        self.0[SHAPE] as u32 as usize
+        self.0[SCOPE] as u32 as usize
     }
 
+    #[inline(always)]
     pub fn families(self) -> Families {
-        Families((self.0[SHAPE] >> 32) as u32 & Families::BUILT.0)
+        // Settings have some family.
+        if P::FAMILIES.is_power_of_two() {
+            return Families(P::FAMILIES);
+        }
+        Families((self.0[SCOPE] >> 32) as u32 & P::FAMILIES)
     }
 
     #[inline(always)]
@@ -201,57 +280,58 @@ impl<'a> Settings<'a> {
         self.families().contains(family)
     }
 
+    #[inline(always)]
     fn choices(self) -> [u8; 8] {
-        if HAS_OPTIONS {
-            self.0[CHOICES].to_le_bytes()
-        } else {
-            [0; 8]
-        }
+        (self.0[CHOICES] & P::CHOICES).to_le_bytes()
     }
 
+    #[inline(always)]
     pub fn convention(self) -> Convention {
-        Convention::from_id(self.choices()[0].into()).unwrap_or(Convention::Default)
+        Convention::from_id(self.choices()[0].into()).sure_or(Convention::Default)
     }
 
+    #[inline(always)]
     pub fn ties(self) -> Ties {
-        Ties::from_id(self.choices()[1].into()).unwrap_or(Ties::Convention)
+        Ties::from_id(self.choices()[1].into()).sure_or(Ties::Convention)
     }
 
+    #[inline(always)]
     pub fn zero_division(self) -> ZeroDivision {
-        ZeroDivision::from_id(self.choices()[2].into()).unwrap_or(ZeroDivision::Convention)
+        ZeroDivision::from_id(self.choices()[2].into()).sure_or(ZeroDivision::Convention)
     }
 
+    #[inline(always)]
     fn flag(self, flag: u8) -> bool {
         self.choices()[3] & flag != 0
     }
 
+    #[inline(always)]
     pub fn missing_truth(self) -> bool {
         self.flag(MISSING_TRUTH)
     }
 
+    #[inline(always)]
     pub fn weighted(self) -> bool {
         self.flag(WEIGHTED)
     }
 
+    #[inline(always)]
     pub fn has_thresholds(self) -> bool {
         self.flag(THRESHOLDS)
     }
 
-    /// Whether one threshold decides for every label.
-    #[inline]
-    pub fn has_one_threshold(self) -> bool {
-        !self.has_thresholds() && self.top().is_none()
-    }
-
+    #[inline(always)]
     pub fn has_propensities(self) -> bool {
         self.flag(PROPENSITIES)
     }
 
+    #[inline(always)]
     pub fn weight_exponent(self) -> i16 {
         i16::from_le_bytes([self.choices()[4], self.choices()[5]])
     }
 
     /// A total's unit of weight is 2 to this power.
+    #[inline(always)]
     pub fn unit_exponent(self) -> i32 {
         if self.weighted() {
             i32::from(self.weight_exponent()) - 64
@@ -260,23 +340,28 @@ impl<'a> Settings<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn bins(self) -> usize {
         self.0[BINS] as usize
     }
 
+    #[inline(always)]
     pub fn cutoff_count(self) -> usize {
         self.choices()[6].into()
     }
 
     /// The k of a top-k decision.
+    #[inline(always)]
     pub fn top(self) -> Option<u32> {
-        Some(self.0[INTEGERS] as u32).filter(|&k| HAS_OPTIONS && k > 0)
+        Some(self.0[INTEGERS] as u32).filter(|&k| P::PREDICTS_TOP && k > 0)
     }
 
+    #[inline(always)]
     pub fn threshold(self) -> f64 {
         f64::from_bits(self.0[THRESHOLD])
     }
 
+    #[inline(always)]
     pub fn quantization(self) -> Quantization {
         let (scale, integers) = (self.0[SCALE], self.0[INTEGERS]);
         Quantization {
@@ -285,10 +370,18 @@ impl<'a> Settings<'a> {
         }
     }
 
+    #[inline(always)]
     pub fn beta(self) -> f64 {
         f64::from_bits(self.0[BETA])
     }
 
+    /// Whether F-beta is F1.
+    #[inline(always)]
+    pub fn has_default_beta(self) -> bool {
+        self.0[BETA] == 1_f64.to_bits()
+    }
+
+    #[inline(always)]
     pub fn epsilon(self) -> f64 {
         f64::from_bits(self.0[EPSILON])
     }

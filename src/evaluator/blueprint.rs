@@ -4,7 +4,7 @@
 //! copy on the way. On a Cortex-M0 those copies cost a third of the flash budget.
 
 use super::layout;
-use crate::config::settings::{self, HAS_OPTIONS, SETTINGS_WORDS, Settings};
+use crate::config::settings::{self, Built, Policy, SETTINGS_WORDS, Settings};
 use crate::{Decision, ErrorKind, Options, Result};
 
 /// Packed settings, and the tables that go with them.
@@ -27,7 +27,7 @@ impl<'a> Blueprint<'a> {
             },
             propensities: options.propensities,
         };
-        if HAS_OPTIONS {
+        if Built::HAS_THRESHOLDS {
             blueprint.check_tables()?;
         }
         Ok(blueprint)
@@ -47,7 +47,7 @@ impl<'a> Blueprint<'a> {
 
     #[inline(always)]
     pub fn words(&self) -> Result<usize, ErrorKind> {
-        layout::words(Settings(&self.settings))
+        layout::words(Settings::new(&self.settings))
     }
 
     /// Makes `memory` an evaluator without rows, unless it is too small.
@@ -58,7 +58,7 @@ impl<'a> Blueprint<'a> {
         }
         layout::create(
             memory,
-            Settings(&self.settings),
+            Settings::new(&self.settings),
             |cutoffs, thresholds, propensities| {
                 copy(cutoffs, self.cutoffs);
                 copy(thresholds, self.thresholds);

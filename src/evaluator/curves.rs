@@ -3,13 +3,13 @@
 use super::{Evaluator, layout};
 use crate::config::error::require;
 use crate::metrics::curves::trace::Order;
-use crate::metrics::{self, catalog::Source};
-use crate::{CurvePoint, ErrorKind, Metric, Result};
+use crate::metrics::{all, curves::Histograms};
+use crate::{CurvePoint, ErrorKind, Family, Metric, Result};
 
 impl<M: AsRef<[u64]>> Evaluator<M> {
     /// The least and the greatest value that a metric can have, whatever the order of the scores
     /// that share a bin. They enclose both [`Evaluator::value`] and the exact value, and are equal
-    /// for 8-bit scores and outside [`Family::Curves`](crate::Family::Curves).
+    /// for 8-bit scores and outside [`Family::Curves`].
     /// `at` is the label or cut-off, if the metric takes one.
     ///
     /// ```
@@ -24,11 +24,10 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     /// ```
     pub fn bounds(&self, metric: Metric, at: Option<usize>) -> Result<(f64, f64)> {
         let value = self.read(metric, at)?.value().ok_or(ErrorKind::Undefined)?;
-        let Source::Curves(average, area) = metric.details().1 else {
+        let Some((average, area)) = all::measure::curves(metric) else {
             return Ok((value, value));
         };
-        let (config, totals) = layout::open(self.memory.as_ref());
-        let histograms = metrics::histograms(totals, config.settings)?;
+        let histograms = self.histograms()?;
         let bound = |order| {
             histograms
                 .read(average, area, at.unwrap_or(0), order)
@@ -52,8 +51,7 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     /// # Ok::<(), labelmeter::Error>(())
     /// ```
     pub fn curve(&self, label: Option<usize>) -> Result<impl Iterator<Item = CurvePoint>> {
-        let (config, totals) = layout::open(self.memory.as_ref());
-        let histograms = metrics::histograms(totals, config.settings)?;
+        let histograms = self.histograms()?;
         require(
             label.is_none_or(|label| label < self.labels()),
             ErrorKind::LabelOutOfRange,
@@ -61,24 +59,16 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
         Ok(histograms.points(label))
     }
 
-    /// Checks each row of `batch` as an update would, and shows it to `visit` with its index.
-    pub(crate) fn for_each_row<S: crate::Score>(
-        &mut self,
-        batch: &crate::Batch<S>,
-        visit: &mut dyn FnMut(usize, &metrics::row::Row, metrics::totals::Weight),
-    ) -> Result<()>
-    where
-        M: AsMut<[u64]>,
-    {
-        let (config, _, scratch) = layout::open_mut(self.memory.as_mut());
-        let mut decoder = super::decode::Decoder::new(config, scratch);
-        let mut visit_row = |row| {
-            let weight = metrics::totals::row_weight(batch.weights, row, config.settings)?;
-            decoder.any(batch, row)?;
-            visit(row, &decoder.row().0, weight);
-            Ok(())
-        };
-        (0..batch.rows)
-            .try_for_each(|row| visit_row(row).map_err(|error: crate::Error| error.in_row(row)))
+    fn histograms(&self) -> Result<Histograms<'_>, ErrorKind> {
+        let (config, totals) = layout::open(self.memory.as_ref());
+        require(
+            config.settings.has(Family::Curves),
+            ErrorKind::FamilyNotEnabled,
+        )?;
+        all::weight(totals, config.settings)?;
+        Histograms::open(
+            all::section(Family::Curves, totals, config.settings),
+            config.settings,
+        )
     }
 }

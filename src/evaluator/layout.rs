@@ -2,20 +2,25 @@
 //!
 //! The settings alone decide the layout, and nothing in it is a pointer, so the words can move.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
-use super::decode;
 use crate::ErrorKind::{self, InvalidOption, SizeOverflow};
 use crate::config::error::require;
-use crate::config::settings::{HAS_OPTIONS, SETTINGS_WORDS, Settings};
-use crate::input::score::Keyed;
-use crate::input::units::NARROW_TYPES;
-use crate::metrics::totals::{split, split_mut};
-use crate::metrics::{self, Setup, TALLIED_WORDS, top_k};
-use crate::{Family, MAX_LABELS, Options, ScoreType, kernel};
+use crate::config::ranges;
+use crate::config::settings::{Built, Policy, SETTINGS_WORDS, Settings};
+use crate::input::score::{Key, Keyed};
+use crate::input::tile::Tile;
+use crate::input::units::{SHORT_KEY_TYPES, short_key_index};
+use crate::kernel::standing::Standing;
+use crate::metrics::family::Setup;
+use crate::metrics::{all, top_k};
+use crate::num::fraction::EXACT_LABELS;
+use crate::num::sure::Sure;
+use crate::num::words::{split, split_mut, words_for};
+use crate::{Family, Options, ScoreType};
 
-/// The cuts of one threshold: an `i32` for each of `NARROW_TYPES`.
-const CUT_WORDS: usize = NARROW_TYPES.len() / 2;
+/// The cuts of one threshold: an `i32` for each of `SHORT_KEY_TYPES`.
+const CUT_WORDS: usize = SHORT_KEY_TYPES.len() / 2;
 
 const HEAD_WORDS: usize = SETTINGS_WORDS + CUT_WORDS;
 
@@ -31,7 +36,8 @@ pub const fn default_words(labels: usize) -> usize {
 
 /// The lengths of the tables: the cut-offs, thresholds and propensities that the options give,
 /// then the cuts and discount sums that follow from them.
-fn table_lengths(settings: Settings) -> [usize; 5] {
+#[inline(always)]
+fn table_lengths<P: Policy>(settings: Settings<P>) -> [usize; 5] {
     let per_label = |present: bool| settings.labels() * usize::from(present);
     let thresholds = per_label(settings.has_thresholds());
     [
@@ -43,29 +49,31 @@ fn table_lengths(settings: Settings) -> [usize; 5] {
     ]
 }
 
-/// The lengths of the head and tables together, the totals, and the scratch.
-#[inline]
-fn lengths(settings: Settings) -> [usize; 3] {
-    let labels = settings.labels();
-    [
-        HEAD_WORDS + table_lengths(settings).iter().sum::<usize>(),
-        if HAS_OPTIONS {
-            metrics::total_words(settings)
+/// The words of the head and the tables.
+#[inline(always)]
+fn config_words<P: Policy>(settings: Settings<P>) -> usize {
+    let [a, b, c, d, e] = table_lengths(settings);
+    HEAD_WORDS + a + b + c + d + e
+}
+
+/// The families' own, the kept standings, and a tile of one row unless the stack holds that.
+#[inline(always)]
+fn scratch_words(settings: Settings) -> usize {
+    let is_on_stack = cfg!(has_vectors) && settings.labels() <= EXACT_LABELS;
+    all::scratch_words(settings)
+        + words_for::<Standing>(all::kept_standings(settings))
+        + if is_on_stack {
+            0
         } else {
-            TALLIED_WORDS
-        },
-        kernel::tally_words(labels).max(decode::scratch_words(
-            labels,
-            metrics::scratch_words(settings),
-        )),
-    ]
+            Tile::words(settings.labels())
+        }
 }
 
 /// The words that an evaluator needs.
 #[inline]
 pub(super) fn words(settings: Settings) -> Result<usize, ErrorKind> {
-    let [fixed, totals, scratch] = lengths(settings);
-    let words = totals.saturating_add(fixed + scratch);
+    let others = config_words(settings) + scratch_words(settings);
+    let words = all::total_words(settings).saturating_add(others);
     require(words < isize::MAX as usize / 8, SizeOverflow)?;
     Ok(words)
 }
@@ -74,7 +82,7 @@ pub(super) fn check_cutoffs(cutoffs: &[u32]) -> Result<(), ErrorKind> {
     let mut rest = cutoffs;
     while let Some(cutoff) = rest.split_off_first() {
         require(
-            (1..=MAX_LABELS as u32).contains(cutoff) && !rest.contains(cutoff),
+            ranges::CUTOFF.contains(cutoff) && !rest.contains(cutoff),
             InvalidOption,
         )?;
     }
@@ -86,114 +94,115 @@ pub(super) fn is_threshold(threshold: f64) -> bool {
 }
 
 pub(super) fn is_propensity(propensity: f64) -> bool {
-    (top_k::MIN_PROPENSITY.to_bits()..=1_f64.to_bits()).contains(&propensity.to_bits())
+    ranges::holds_bits(ranges::PROPENSITY, propensity.to_bits())
 }
 
 /// The parts of an evaluator that never change.
 #[derive(Clone, Copy)]
-pub(super) struct Config<'a> {
-    pub settings: Settings<'a>,
+pub(super) struct Config<'a, P = Built> {
+    pub settings: Settings<'a, P>,
     /// The head and the tables.
     pub words: &'a [u64],
 }
 
-impl<'a> Config<'a> {
+impl<'a, P: Policy> Config<'a, P> {
+    #[inline(always)]
     fn tables(self) -> [&'a [u64]; 5] {
         split(
-            self.words.get(HEAD_WORDS..).unwrap_or_default(),
+            self.words.get(HEAD_WORDS..).sure(),
             table_lengths(self.settings),
         )
     }
 
-    pub fn setup(self) -> Setup<'a> {
+    #[inline(always)]
+    pub fn setup(self) -> Setup<'a, P> {
         let [cutoffs, _, propensities, _, discount_sums] = self.tables();
         Setup {
             settings: self.settings,
-            cutoffs: cast_slice(cutoffs)
+            cutoffs: must_cast_slice(cutoffs)
                 .get(..self.settings.cutoff_count())
-                .unwrap_or_default(),
-            propensities: cast_slice(propensities),
+                .sure(),
+            propensities: must_cast_slice(propensities),
             discount_sums,
         }
     }
 
+    #[inline(always)]
     pub fn thresholds(self) -> &'a [f64] {
-        cast_slice(self.tables()[1])
+        must_cast_slice(self.tables()[1])
     }
 
+    /// The single threshold's cut for scores of this type, whose keys are `K`.
+    #[inline(always)]
+    pub fn cut<K: Key>(self, score_type: ScoreType) -> i64 {
+        if size_of::<K>() == 8 {
+            return self.settings.threshold().key();
+        }
+        let cuts: &[i32] = must_cast_slice(self.words.get(SETTINGS_WORDS..HEAD_WORDS).sure());
+        cuts.get(short_key_index(score_type)).copied().sure().into()
+    }
+
+    /// The same for each label.
+    #[inline(always)]
+    pub fn label_cuts<K: Key>(self, score_type: ScoreType) -> &'a [K::Cut] {
+        let ([_, thresholds, _, cuts, _], labels) = (self.tables(), self.settings.labels());
+        if size_of::<K>() == 8 {
+            return must_cast_slice(thresholds);
+        }
+        let start = short_key_index(score_type) * labels;
+        must_cast_slice(cuts).get(start..start + labels).sure()
+    }
+}
+
+impl<'a> Config<'a> {
     pub fn options(self) -> Options<'a> {
         let setup = self.setup();
         self.settings
             .unpack(setup.cutoffs, self.thresholds(), setup.propensities)
     }
-
-    /// The single threshold's cut for scores of this type.
-    #[inline]
-    pub fn cut(self, score_type: ScoreType) -> i64 {
-        let cuts: &[i32] = cast_slice(
-            self.words
-                .get(SETTINGS_WORDS..HEAD_WORDS)
-                .unwrap_or_default(),
-        );
-        match NARROW_TYPES.iter().position(|&narrow| narrow == score_type) {
-            Some(index) => cuts.get(index).map_or(0, |&cut| cut.into()),
-            None => self.settings.threshold().key(),
-        }
-    }
-
-    /// Each label's cut for scores of this type; `None` for `f64`, whose cuts are the thresholds.
-    pub fn label_cuts(self, score_type: ScoreType) -> Option<&'a [i32]> {
-        let (index, labels) = (
-            NARROW_TYPES
-                .iter()
-                .position(|&narrow| narrow == score_type)?,
-            self.settings.labels(),
-        );
-        cast_slice(self.tables()[3]).get(index * labels..(index + 1) * labels)
-    }
 }
 
 /// An evaluator's configuration and totals.
+#[cfg_attr(any(feature = "counts", feature = "options"), inline(never))]
+#[cfg_attr(not(any(feature = "counts", feature = "options")), inline(always))]
 pub(super) fn open(state: &[u64]) -> (Config<'_>, &[u64]) {
     let settings = Settings::of(state);
-    let [words, totals, _] = split(state, lengths(settings));
+    let [words, totals] = split(state, [config_words(settings), all::total_words(settings)]);
     (Config { settings, words }, totals)
 }
 
 /// An evaluator's configuration, totals and scratch.
-pub(super) fn open_mut(state: &mut [u64]) -> (Config<'_>, &mut [u64], &mut [u64]) {
-    let [words, totals, scratch] = split_mut(state, lengths(Settings::of(state)));
-    (
+#[inline(always)]
+pub(super) fn open_mut<P: Policy>(
+    state: &mut [u64],
+) -> Option<(Config<'_, P>, &mut [u64], &mut [u64])> {
+    let settings = Settings::<P>::of(state.get(..HEAD_WORDS)?);
+    let (config_words, total_words) = (config_words(settings), all::total_words(settings));
+    let (words, rest) = state.split_at_mut_checked(config_words)?;
+    let (totals, scratch) = rest.split_at_mut_checked(total_words)?;
+    Some((
         Config {
             settings: Settings::of(words),
             words,
         },
         totals,
         scratch,
-    )
-}
-
-/// [`open_mut`] without its arithmetic, where [`metrics::tally_suffices`]: there are no tables.
-#[inline]
-pub(super) fn open_tallied(
-    state: &mut [u64],
-) -> Option<(Config<'_>, &mut [u64; TALLIED_WORDS], &mut [u64])> {
-    let (words, rest) = state.split_first_chunk_mut::<HEAD_WORDS>()?;
-    let (totals, scratch) = rest.split_first_chunk_mut()?;
-    let settings = Settings::of(words);
-    metrics::tally_suffices(settings).then_some((Config { settings, words }, totals, scratch))
-}
-
-/// [`open`] without its arithmetic, for a build in which [`metrics::tally_suffices`] always holds.
-#[inline]
-pub(super) fn read_tallied(
-    state: &[u64],
-) -> Result<(Settings<'_>, &[u64; TALLIED_WORDS]), ErrorKind> {
-    let totals = state.get(HEAD_WORDS..).and_then(<[u64]>::first_chunk);
-    Ok((
-        Settings::of(state),
-        totals.ok_or(ErrorKind::NotInitialized)?,
     ))
+}
+
+/// [`open`], for changing the totals.
+#[inline]
+pub(super) fn open_totals(state: &mut [u64]) -> (Config<'_>, &mut [u64]) {
+    let (config, totals) = open(state);
+    let lengths = [config.words.len(), totals.len()];
+    let [words, totals] = split_mut(state, lengths);
+    (
+        Config {
+            settings: Settings::of(words),
+            words,
+        },
+        totals,
+    )
 }
 
 /// Makes `memory` an evaluator without rows, unless it is too small. `fill` writes the cut-offs,
@@ -216,25 +225,25 @@ pub(super) fn create(
         .ok_or(ErrorKind::MemoryTooSmall)?;
     *packed = *settings.0;
     write_cuts(cuts, &[settings.threshold()], settings);
-    if HAS_OPTIONS {
+    if Built::HAS_THRESHOLDS {
         let [cutoffs, thresholds, propensities, label_cuts, discount_sums] =
             split_mut(tables, table_lengths(settings));
-        let cutoffs = cast_slice_mut(cutoffs)
+        let cutoffs = must_cast_slice_mut(cutoffs)
             .get_mut(..settings.cutoff_count())
-            .unwrap_or_default();
+            .sure();
         fill(
             cutoffs,
-            cast_slice_mut(thresholds),
-            cast_slice_mut(propensities),
+            must_cast_slice_mut(thresholds),
+            must_cast_slice_mut(propensities),
         );
-        write_cuts(label_cuts, cast_slice(thresholds), settings);
+        write_cuts(label_cuts, must_cast_slice(thresholds), settings);
         if settings.has(Family::TopK) {
             let deepest = cutoffs
                 .iter()
                 .max()
                 .map_or(0, |&k| k as usize)
                 .min(discount_sums.len());
-            top_k::sum_discounts(discount_sums.get_mut(..deepest).unwrap_or_default());
+            top_k::sum_discounts(discount_sums.get_mut(..deepest).sure());
         }
     }
     Ok(())
@@ -243,8 +252,8 @@ pub(super) fn create(
 /// Writes the cuts of all `thresholds` for one type after another.
 #[cfg_attr(not(feature = "options"), inline(always))]
 fn write_cuts(cuts: &mut [u64], thresholds: &[f64], settings: Settings) {
-    let mut cuts = cast_slice_mut::<_, i32>(cuts).iter_mut();
-    for &score_type in &NARROW_TYPES {
+    let mut cuts = must_cast_slice_mut::<_, i32>(cuts).iter_mut();
+    for &score_type in &SHORT_KEY_TYPES {
         let units = settings.quantization().units(score_type);
         for (&threshold, cut) in thresholds.iter().zip(&mut cuts) {
             *cut = units.cut(threshold) as i32;

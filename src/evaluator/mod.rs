@@ -1,29 +1,34 @@
 //! The streaming evaluator: the safe API that everything else is a thin layer on.
 
-mod blocks;
 mod blueprint;
+mod borrowed;
 mod combine;
 #[cfg(feature = "curves")]
 mod curves;
-mod decode;
+mod engine;
+mod feed;
 mod layout;
+mod rank;
 mod snapshot;
-mod untied;
+#[cfg(test)]
+mod tests;
+mod undo;
 mod update;
+#[cfg(has_vectors)]
+mod vectors;
 
 use core::fmt;
 
 use crate::config::error::require;
-use crate::config::settings::{HAS_OPTIONS, Settings};
-use crate::input::batch::Grid;
-use crate::metrics::{self, totals::Reading};
+use crate::config::settings::{Built, Settings};
+use crate::input::decode::DenseRows;
+use crate::metrics::all;
+use crate::metrics::totals::section::Reading;
+use crate::num::sure::Sure;
 use crate::{Batch, ErrorKind, Family, Metric, Options, Result, Score};
 pub(crate) use blueprint::Blueprint;
 pub use layout::default_words;
 use snapshot::Snapshot;
-
-/// The most rows that an evaluator's totals can cover.
-pub const MAX_ROWS: u64 = 1 << 48;
 
 /// Running totals over a stream of rows, kept in the words of `M`: a `&mut [u64]`, an array, a
 /// `Vec<u64>` or the like.
@@ -135,7 +140,7 @@ impl<M: AsRef<[u64]> + AsMut<[u64]>> Evaluator<M> {
     /// ```
     pub fn update<S: Score>(&mut self, truth: &[u8], scores: &[S]) -> Result<()> {
         let labels = self.labels();
-        let rows = truth.len().checked_div(labels).unwrap_or(0);
+        let rows = truth.len().checked_div(labels).sure();
         require(
             rows * labels == truth.len() && scores.len() == truth.len(),
             ErrorKind::ShapeMismatch,
@@ -151,18 +156,7 @@ impl<M: AsRef<[u64]> + AsMut<[u64]>> Evaluator<M> {
         truth: &[u8],
         scores: &[S],
     ) -> Result<()> {
-        update::add_dense(
-            self.memory.as_mut(),
-            rows,
-            Grid {
-                cells: truth,
-                stride: 0,
-            },
-            Grid {
-                cells: scores,
-                stride: 0,
-            },
-        )
+        update::add_dense(self.memory.as_mut(), rows, DenseRows { truth, scores })
     }
 
     /// [`Evaluator::update`] for every other form of input. See [`Batch`].
@@ -172,7 +166,7 @@ impl<M: AsRef<[u64]> + AsMut<[u64]>> Evaluator<M> {
 
     /// Forgets all rows, and keeps the options.
     pub fn reset(&mut self) {
-        layout::open_mut(self.memory.as_mut()).1.fill(0);
+        layout::open_totals(self.memory.as_mut()).1.fill(0);
     }
 
     /// Adds the rows of `other`, which has the same labels and options, exactly.
@@ -214,12 +208,12 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
 
     /// The number of labels.
     pub fn labels(&self) -> usize {
-        Settings::of(self.memory.as_ref()).labels()
+        Settings::<Built>::of(self.memory.as_ref()).labels()
     }
 
     /// The number of rows added, less any of weight 0.
     pub fn rows(&self) -> u64 {
-        metrics::rows(layout::open(self.memory.as_ref()).1)
+        all::rows(layout::open(self.memory.as_ref()).1)
     }
 
     /// The options that it was created with.
@@ -228,22 +222,28 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     }
 
     #[inline(always)]
-    fn read(&self, metric: Metric, at: Option<usize>) -> Result<Reading<'_>, ErrorKind> {
-        if !HAS_OPTIONS {
-            let (settings, totals) = layout::read_tallied(self.memory.as_ref())?;
-            return metrics::read_tallied(metric, at, totals, settings);
-        }
+    pub(crate) fn read(&self, metric: Metric, at: Option<usize>) -> Result<Reading<'_>, ErrorKind> {
         let (config, totals) = layout::open(self.memory.as_ref());
-        metrics::read(metric, at, totals, &config.setup())
+        all::read(metric, at, totals, &config.setup())
     }
 
     /// A metric's value over the rows so far: [`ErrorKind::Undefined`] if it has nothing to average.
-    #[cfg_attr(not(feature = "options"), inline(always))]
+    #[inline]
     pub fn value(&self, metric: Metric) -> Result<f64> {
-        Ok(self
-            .read(metric, None)?
-            .value()
-            .ok_or(ErrorKind::Undefined)?)
+        Ok(self.value_of(metric, None)?)
+    }
+
+    #[inline(always)]
+    pub(crate) fn value_of(&self, metric: Metric, at: Option<usize>) -> Result<f64, ErrorKind> {
+        #[cfg_attr(any(feature = "counts", feature = "options"), inline(never))]
+        #[cfg_attr(not(any(feature = "counts", feature = "options")), inline(always))]
+        fn once(state: &[u64], metric: Metric, at: Option<usize>) -> Result<f64, ErrorKind> {
+            let (config, totals) = layout::open(state);
+            all::read(metric, at, totals, &config.setup())?
+                .value()
+                .ok_or(ErrorKind::Undefined)
+        }
+        once(self.memory.as_ref(), metric, at)
     }
 
     /// [`Evaluator::value`] for a metric that takes a label or a cut-off: see [`Metric::argument`].
@@ -259,10 +259,7 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     /// # Ok::<(), labelmeter::Error>(())
     /// ```
     pub fn value_at(&self, metric: Metric, at: usize) -> Result<f64> {
-        Ok(self
-            .read(metric, Some(at))?
-            .value()
-            .ok_or(ErrorKind::Undefined)?)
+        Ok(self.value_of(metric, Some(at))?)
     }
 
     /// How many rows count in a metric; for a macro or weighted average, how many labels.
@@ -285,7 +282,7 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     /// It takes two rows. Weighted rows count as (Σ w)² / Σ w² rows, whatever the weights' scale.
     pub fn standard_error(&self, metric: Metric, at: Option<usize>) -> Result<f64> {
         require(
-            Settings::of(self.memory.as_ref()).has(Family::StandardErrors),
+            Settings::<Built>::of(self.memory.as_ref()).has(Family::StandardErrors),
             ErrorKind::FamilyNotEnabled,
         )?;
         match self.read(metric, at)? {

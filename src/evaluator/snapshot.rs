@@ -6,8 +6,10 @@ use crate::ErrorKind::{
 };
 use crate::config::error::require;
 use crate::config::settings::{SETTINGS_WORDS, Settings};
+use crate::metrics::all;
 use crate::num::checksum::crc32;
-use crate::{MAX_CUTOFFS, MAX_ROWS, metrics};
+use crate::num::sure::Sure;
+use crate::{MAX_CUTOFFS, MAX_ROWS};
 
 const MAGIC: [u8; 4] = *b"LMSN";
 const VERSION: u8 = 1;
@@ -74,7 +76,7 @@ pub(super) fn save<'b>(state: &[u64], buffer: &'b mut [u8]) -> Result<&'b [u8], 
     let (checked, checksum) = snapshot.split_last_chunk_mut().ok_or(OutputTooSmall)?;
     let mut free = checked.iter_mut();
     encode_checked_part(state, &mut |byte| {
-        free.next().into_iter().for_each(|slot| *slot = byte)
+        free.next().map(|slot| *slot = byte).sure()
     });
     *checksum = crc32(checked).to_le_bytes();
     Ok(snapshot)
@@ -94,22 +96,27 @@ impl<'a> Snapshot<'a> {
         for word in &mut settings {
             *word = decode(&mut rest).or(Err(Corrupted))?;
         }
-        Settings(&settings)
+        Settings::new(&settings)
             .check()
-            .map_err(|kind| if kind == NotBuilt { kind } else { Corrupted })?;
-        check_rest(Settings(&settings), rest).or(Err(Corrupted))?;
+            .map_err(|kind| match kind {
+                NotBuilt => NotBuilt,
+                // The checksum holds, so a later version meant this family or choice.
+                ErrorKind::UnknownOption => NewerVersion,
+                _ => Corrupted,
+            })?;
+        check_rest(Settings::new(&settings), rest).or(Err(Corrupted))?;
         Ok(Self { settings, rest })
     }
 
     pub fn words(&self) -> Result<usize, ErrorKind> {
-        layout::words(Settings(&self.settings))
+        layout::words(Settings::new(&self.settings))
     }
 
     pub fn load(mut self, memory: &mut [u64]) -> Result<(), ErrorKind> {
-        let mut next = || decode(&mut self.rest).unwrap_or(0);
+        let mut next = || decode(&mut self.rest).sure();
         layout::create(
             memory,
-            Settings(&self.settings),
+            Settings::new(&self.settings),
             |cutoffs, thresholds, propensities| {
                 cutoffs.fill_with(|| next() as u32);
                 thresholds
@@ -118,7 +125,7 @@ impl<'a> Snapshot<'a> {
                     .for_each(|value| *value = f64::from_bits(next()));
             },
         )?;
-        layout::open_mut(memory)
+        layout::open_totals(memory)
             .1
             .iter_mut()
             .for_each(|word| *word = next());
@@ -138,9 +145,7 @@ fn body(bytes: &[u8]) -> Result<&[u8], ErrorKind> {
     let body_length = decode(&mut rest)?;
     let (body, checksum) = rest.split_last_chunk().ok_or(Truncated)?;
     require(body.len() as u64 >= body_length, Truncated)?;
-    let checked = bytes
-        .get(..bytes.len() - CHECKSUM_BYTES)
-        .unwrap_or_default();
+    let checked = bytes.get(..bytes.len() - CHECKSUM_BYTES).sure();
     let intact = version > 0
         && body.len() as u64 == body_length
         && crc32(checked) == u32::from_le_bytes(*checksum);
@@ -165,7 +170,7 @@ fn check_rest(settings: Settings, mut rest: &[u8]) -> Result<(), ErrorKind> {
     check_table(settings.has_thresholds(), layout::is_threshold)?;
     check_table(settings.has_propensities(), layout::is_propensity)?;
     require(decode(&mut rest)? <= MAX_ROWS, Corrupted)?;
-    for _ in 1..metrics::total_words(settings) {
+    for _ in 1..all::total_words(settings) {
         decode(&mut rest)?;
     }
     require(rest.is_empty(), Corrupted)

@@ -1,214 +1,116 @@
-//! Adds rows to the totals, all of them or none.
-//!
-//! Dense rows under plain options go through a kernel in bulk. Everything else goes row by row.
-//! Every way gives the same totals.
+//! Where an update starts: it describes the batch, and picks the engine's form once.
 
-use core::ops::Range;
-
-use super::blocks::{self, Cells};
-use super::decode::Decoder;
-use super::{MAX_ROWS, layout, untied};
-use crate::config::error::require;
-use crate::config::settings::{HAS_OPTIONS, Settings};
-use crate::input::batch::{Grid, ScoreLayout, SetLayout};
+use super::feed::{AnyFeed, Feed, Source};
+use super::{borrowed, engine};
+#[cfg(has_vectors)]
+use crate::config::settings::Plain;
+use crate::config::settings::{Built, IS_MINIMAL, Policy, Settings};
+use crate::input::decode::DenseRows;
 use crate::input::score::Key;
-use crate::kernel::{self, DenseRows, Tally};
-use crate::metrics::ties::Rules;
-use crate::metrics::totals::row_weight;
-use crate::metrics::{self, Adder};
-use crate::{Batch, Error, ErrorKind, LabelSets, Result, Score};
+use crate::kernel::cpu::{self, Cpu, Portable};
+use crate::{Batch, Result, Score};
 
-/// The most cells that one call of a kernel takes, so that its counters can be narrow.
-pub(super) const KERNEL_CELLS: u64 = 1 << 32;
+/// The rows of a block, on a vector back end.
+#[cfg(has_vectors)]
+const BLOCK_ROWS: usize = 64;
+
+/// With fewer rows than this, setting up a block costs more than it saves.
+#[cfg(has_vectors)]
+const FEWEST_FOR_BLOCKS: usize = 6;
+
+/// A build with few options has no flash to spare for a plain form beside the general one.
+const HAS_BOTH_POLICIES: bool = cfg!(feature = "options");
+
+#[inline(always)]
+fn is_plain(state: &[u64]) -> bool {
+    IS_MINIMAL || (HAS_BOTH_POLICIES && Settings::of(state).is_plain())
+}
 
 /// Adds a batch of any form.
 pub(super) fn add_batch<S: Score>(state: &mut [u64], batch: &Batch<S>) -> Result<()> {
-    batch.check(Settings::of(state).labels())?;
-    match (
-        batch.truth.0,
-        batch.scores.map(|scores| scores.0),
-        batch.predictions,
-        batch.weights,
-    ) {
-        (SetLayout::Bytes(truth), Some(ScoreLayout::Dense(scores)), None, None) => {
-            add_dense(state, batch.rows, truth, scores)
-        }
-        (SetLayout::Bytes(truth), None, Some(LabelSets(SetLayout::Bytes(predictions))), None)
-            if blocks::try_add(state, batch.rows, truth, predictions, Cells::Predictions) =>
-        {
-            Ok(())
-        }
-        _ => add_rows(state, batch.rows, batch.weights, &|decoder, row| {
-            decoder.any(batch, row)
-        }),
-    }
+    batch.check(Settings::<Built>::of(state).labels())?;
+    add_any::<S>(state, &Feed::of(batch))
 }
 
 /// Adds truth bytes and dense scores, whose lengths fit `rows`.
+///
+/// This is how firmware calls, and any program that has a row at a time. For those, the engine is
+/// compiled for this layout and score type.
 #[inline(always)]
 pub(super) fn add_dense<S: Score>(
     state: &mut [u64],
     rows: usize,
-    truth: Grid<u8>,
-    scores: Grid<S>,
+    cells: DenseRows<S>,
 ) -> Result<()> {
-    let labels = Settings::of(state).labels();
-    let block_of = |rows| dense_rows(truth, scores, labels, rows);
-    let Some((config, totals, scratch)) = layout::open_tallied(state) else {
-        require(HAS_OPTIONS, ErrorKind::NotInitialized)?;
-        if blocks::try_add(state, rows, truth, scores, Cells::Scores) {
-            return Ok(());
+    let feed = move || Feed::dense(rows, S::TYPE, cells);
+    match cpu::detect() {
+        #[cfg(has_vectors)]
+        Some(cpu) if rows < FEWEST_FOR_BLOCKS && is_plain(state) => {
+            by_rows::<Plain, S::Key, _>(cpu, state, feed)
         }
-        if const { HAS_OPTIONS && kernel::HAS_VECTORS }
-            && metrics::tally_suffices_untied(Settings::of(state))
-        {
-            return untied::add(state, rows, truth, scores);
+        None if !cfg!(has_vectors) && is_plain(state) => borrowed::add(state, rows, cells),
+        None if !cfg!(has_vectors) && !HAS_BOTH_POLICIES => {
+            by_rows::<Built, S::Key, _>(Portable, state, feed)
         }
-        return add_dense_rows(state, &block_of(0..rows));
-    };
-    if rows == 0 {
-        return Ok(());
+        _ => add_erased(state, rows, cells),
     }
-    check_room(totals, rows)?;
-    let cut = S::Key::narrow(config.cut(S::TYPE));
-    let (mut tally, mut start) = (empty_tally(), 0);
-    while start < rows {
-        let end = if usize::BITS <= 32 || ((rows - start) * labels) as u64 <= KERNEL_CELLS {
-            rows
-        } else {
-            start + (KERNEL_CELLS / labels.max(1) as u64) as usize
-        };
-        let block = block_of(start..end);
-        if !kernel::tally(&block, cut, scratch, &mut tally) {
-            return Err(find_fault(&block, start));
-        }
-        start = end;
-    }
-    metrics::add_tally(totals, &tally, rows, labels, config.settings.convention());
-    Ok(())
 }
 
-/// Some of a batch's rows, as the kernels take them.
+/// Out of line, so that the plain form does not pay for its stack.
+#[inline(never)]
+fn add_erased<S: Score>(state: &mut [u64], rows: usize, cells: DenseRows<S>) -> Result<()> {
+    add_any::<S>(state, &AnyFeed::dense(rows, S::TYPE, &cells))
+}
+
 #[inline(always)]
-pub(super) fn dense_rows<'a, S>(
-    truth: Grid<'a, u8>,
-    scores: Grid<'a, S>,
-    labels: usize,
-    rows: Range<usize>,
-) -> DenseRows<'a, S> {
-    DenseRows {
-        rows: rows.len(),
-        labels,
-        truth: truth.span(rows.clone(), labels),
-        truth_stride: truth.stride(labels),
-        scores: scores.span(rows, labels),
-        score_stride: scores.stride(labels),
+fn add_any<S: Score>(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
+    // Not generic, so that the engine is compiled here and not in each crate that calls it.
+    #[inline(never)]
+    fn with_short_keys(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
+        dispatch::<i32>(state, feed)
+    }
+    #[inline(never)]
+    fn with_long_keys(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
+        dispatch::<i64>(state, feed)
+    }
+    if const { size_of::<S::Key>() == 4 } {
+        with_short_keys(state, feed)
+    } else {
+        with_long_keys(state, feed)
     }
 }
 
 #[inline(always)]
-fn empty_tally() -> Tally {
-    let mut tally = Tally::default();
-    if cfg!(target_arch = "riscv32") {
-        // One opaque field turns a `memset` of 60 instructions into 15 stores.
-        tally.wrong_cells = core::hint::black_box(0_u32).into();
+fn dispatch<K: Key>(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
+    match cpu::detect() {
+        #[cfg(has_vectors)]
+        Some(cpu) if feed.rows < FEWEST_FOR_BLOCKS => by_rows::<Built, K, _>(cpu, state, || *feed),
+        #[cfg(has_vectors)]
+        Some(cpu) if is_plain(state) => by_blocks::<Plain, K>(cpu, state, feed),
+        #[cfg(has_vectors)]
+        Some(cpu) => by_blocks::<Built, K>(cpu, state, feed),
+        _ => by_rows::<Built, K, _>(Portable, state, || *feed),
     }
-    tally
 }
 
+/// The feed is made inside, where what is constant about it can shape the code.
 #[inline(always)]
-fn row_of<'a, S>(block: &DenseRows<'a, S>, row: usize) -> (&'a [u8], &'a [S]) {
-    fn cut<T>(cells: &[T], stride: usize, row: usize, labels: usize) -> &[T] {
-        Grid { cells, stride }.row(row, labels)
-    }
-    (
-        cut(block.truth, block.truth_stride, row, block.labels),
-        cut(block.scores, block.score_stride, row, block.labels),
-    )
-}
-
-/// Out of line, so that the kernel's path does not pay for its stack.
-#[inline(never)]
-pub(super) fn add_dense_rows<S: Score>(state: &mut [u64], block: &DenseRows<S>) -> Result<()> {
-    add_rows(state, block.rows, None, &|decoder, row| {
-        let (truth, scores) = row_of(block, row);
-        decoder.dense(truth, scores)
-    })
-}
-
-/// The first fault in a block that a kernel has refused, and that begins at row `start`.
-#[cold]
-#[inline(never)]
-fn find_fault<S: Score>(block: &DenseRows<S>, start: usize) -> Error {
-    for row in 0..block.rows {
-        let (truth, scores) = row_of(block, row);
-        if let Some(label) = truth.iter().position(|&byte| byte > 1) {
-            return ErrorKind::InvalidTruth.in_column(label).in_row(start + row);
-        }
-        if let Some(label) = scores.iter().position(|score| score.is_nan()) {
-            return ErrorKind::NanScore.in_column(label).in_row(start + row);
-        }
-    }
-    // The fault is gone: another thread has changed the input.
-    ErrorKind::InvalidTruth.into()
-}
-
-pub(super) fn check_room(totals: &[u64], rows: usize) -> Result<(), ErrorKind> {
-    require(
-        (rows as u64) <= MAX_ROWS && metrics::rows(totals) <= MAX_ROWS - rows as u64,
-        ErrorKind::TooManyRows,
-    )
-}
-
-/// Adds the rows that `decode` gives, in one pass.
-#[inline(never)]
-fn add_rows(
+pub(super) fn by_rows<'a, P: Policy, K: Key, S: Source>(
+    cpu: impl Cpu,
     state: &mut [u64],
-    rows: usize,
-    weights: Option<&[f64]>,
-    decode: &dyn Fn(&mut Decoder, usize) -> Result<()>,
+    feed: impl FnOnce() -> Feed<'a, S>,
 ) -> Result<()> {
-    let (config, totals, scratch) = layout::open_mut(state);
-    let (settings, setup) = (config.settings, config.setup());
-    require(
-        settings.weighted() || weights.is_none(),
-        ErrorKind::NotWeighted,
-    )?;
-    check_room(totals, rows)?;
-    let (adder, mut decoder) = (Adder::new(&setup), Decoder::new(config, scratch));
-    let need_label_order = Rules::of(settings).need_label_order();
-
-    let mut add_row = |totals: &mut [u64], row: usize| -> Result<()> {
-        let weight = row_weight(weights, row, settings)?;
-        decode(&mut decoder, row)?;
-        if need_label_order {
-            decoder.sort_by_label();
-        }
-        if weight > 0 {
-            let (row, scratch) = decoder.row();
-            adder.add(totals, &row, weight, scratch);
-        }
-        Ok(())
-    };
-    let Some(error) =
-        (0..rows).find_map(|row| add_row(totals, row).err().map(|error| error.in_row(row)))
-    else {
-        return Ok(());
-    };
-    if let Some(added @ 1..) = error.row() {
-        subtracting(totals, |totals| {
-            (0..added).try_for_each(|row| add_row(totals, row))
-        })?;
-    }
-    Err(error)
+    cpu.run(
+        #[inline(always)]
+        move || match size_of::<K>() {
+            4 => engine::add::<P, K, 1>(cpu, state, &feed(), &mut [0; engine::row_room::<i32>()]),
+            _ => engine::add::<P, K, 1>(cpu, state, &feed(), &mut [0; engine::row_room::<i64>()]),
+        },
+    )
 }
 
-/// Makes `add` take its rows out again. Since !(total + x) + x = !total, adding them to the
-/// inverted totals does that, with no second copy of the totals and no code that subtracts.
-#[inline]
-pub(super) fn subtracting<T>(totals: &mut [u64], add: impl FnOnce(&mut [u64]) -> T) -> T {
-    totals.iter_mut().for_each(|word| *word = !*word);
-    let result = add(totals);
-    totals.iter_mut().for_each(|word| *word = !*word);
-    result
+#[cfg(has_vectors)]
+#[inline(never)]
+fn by_blocks<P: Policy, K: Key>(cpu: cpu::Native, state: &mut [u64], feed: &AnyFeed) -> Result<()> {
+    engine::add::<P, K, BLOCK_ROWS>(cpu, state, feed, &mut [0; engine::BLOCK_ROOM])
 }

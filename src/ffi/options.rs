@@ -6,7 +6,7 @@ use core::ptr;
 use super::checked::{Growable, input, known, pinned};
 use super::status::{labelmeter_status, status};
 use crate::config::error::require;
-use crate::config::settings::HAS_OPTIONS;
+use crate::config::settings::IS_MINIMAL;
 use crate::{Convention, Decision, ErrorKind, Families, Options, Ties, ZeroDivision};
 
 /// As `zero_point`: the default of each score type.
@@ -163,7 +163,7 @@ pub(super) unsafe fn read<'a>(
         epsilon: c.epsilon,
         ..Options::new()
     };
-    if !HAS_OPTIONS {
+    if IS_MINIMAL {
         let choices = c.convention | c.ties | c.zero_division | c.predict_top;
         let flags = c.missing_truth | c.weighted | c.weight_exponent as u32;
         let tables = c.threshold_count | c.cutoff_count | c.propensity_count;

@@ -66,10 +66,7 @@ pub unsafe extern "C" fn labelmeter_value_at(
 ) -> labelmeter_status {
     let question = |evaluator: &Evaluator<&[u64]>| {
         let metric = metric_from(metric)?;
-        argument(metric, at).map_or_else(
-            || evaluator.value(metric),
-            |at| evaluator.value_at(metric, at),
-        )
+        Ok(evaluator.value_of(metric, argument(metric, at))?)
     };
     // SAFETY: the header's rules.
     unsafe { answer(evaluator, value, question) }

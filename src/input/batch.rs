@@ -5,6 +5,7 @@ use core::ops::Range;
 use crate::ErrorKind::{self, InvalidOffsets, ShapeMismatch, SizeOverflow, StrideTooSmall};
 use crate::Score;
 use crate::config::error::require;
+use crate::num::sure::Sure;
 
 /// The truth byte of a cell whose truth is unknown, under [`crate::Options::missing_truth`].
 /// That label then does not exist in that row.
@@ -16,21 +17,21 @@ pub struct LabelSets<'a>(pub(crate) SetLayout<'a>);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum SetLayout<'a> {
-    Bytes(Grid<'a, u8>),
-    Bits(Grid<'a, u8>),
+    Bytes(Matrix<'a, u8>),
+    Bits(Matrix<'a, u8>),
     Lists(Lists<'a>),
 }
 
 impl<'a> LabelSets<'a> {
     /// A byte for each cell, 0 or 1, row after row.
     pub const fn bytes(cells: &'a [u8]) -> Self {
-        Self(SetLayout::Bytes(Grid { cells, stride: 0 }))
+        Self(SetLayout::Bytes(Matrix { cells, stride: 0 }))
     }
 
     /// A bit for each cell: label `l` is bit `l % 8` of its row's byte `l / 8`. Each row starts
     /// on a new byte, and the bits past the last label are ignored.
     pub const fn bits(cells: &'a [u8]) -> Self {
-        Self(SetLayout::Bits(Grid { cells, stride: 0 }))
+        Self(SetLayout::Bits(Matrix { cells, stride: 0 }))
     }
 
     /// Index lists (CSR): row `r` has `labels[offsets[r]..offsets[r + 1]]`, in any order.
@@ -41,8 +42,8 @@ impl<'a> LabelSets<'a> {
     /// Has each row start `stride` bytes after the one before. Index lists have no use for it.
     #[must_use]
     pub const fn stride(mut self, stride: usize) -> Self {
-        if let SetLayout::Bytes(grid) | SetLayout::Bits(grid) = &mut self.0 {
-            grid.stride = stride;
+        if let SetLayout::Bytes(matrix) | SetLayout::Bits(matrix) = &mut self.0 {
+            matrix.stride = stride;
         }
         self
     }
@@ -53,8 +54,8 @@ impl<'a> LabelSets<'a> {
 
     fn check(&self, rows: usize, labels: usize) -> Result<(), ErrorKind> {
         match self.0 {
-            SetLayout::Bytes(grid) => grid.check(rows, labels),
-            SetLayout::Bits(grid) => grid.check(rows, labels.div_ceil(8)),
+            SetLayout::Bytes(matrix) => matrix.check(rows, labels),
+            SetLayout::Bits(matrix) => matrix.check(rows, labels.div_ceil(8)),
             SetLayout::Lists(lists) => lists.check(rows),
         }
     }
@@ -66,14 +67,14 @@ pub struct Scores<'a, S>(pub(crate) ScoreLayout<'a, S>);
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum ScoreLayout<'a, S> {
-    Dense(Grid<'a, S>),
+    Dense(Matrix<'a, S>),
     Sparse(Lists<'a>, &'a [S]),
 }
 
 impl<'a, S: Score> Scores<'a, S> {
     /// A score for each cell, row after row.
     pub const fn dense(cells: &'a [S]) -> Self {
-        Self(ScoreLayout::Dense(Grid { cells, stride: 0 }))
+        Self(ScoreLayout::Dense(Matrix { cells, stride: 0 }))
     }
 
     /// Scores for some labels (CSR): `values[i]` belongs to `labels[i]`, and row `r` has the
@@ -86,8 +87,8 @@ impl<'a, S: Score> Scores<'a, S> {
     /// Has each row start `stride` scores after the one before. Sparse scores have no use for it.
     #[must_use]
     pub const fn stride(mut self, stride: usize) -> Self {
-        if let ScoreLayout::Dense(grid) = &mut self.0 {
-            grid.stride = stride;
+        if let ScoreLayout::Dense(matrix) = &mut self.0 {
+            matrix.stride = stride;
         }
         self
     }
@@ -98,7 +99,7 @@ impl<'a, S: Score> Scores<'a, S> {
 
     fn check(&self, rows: usize, labels: usize) -> Result<(), ErrorKind> {
         match self.0 {
-            ScoreLayout::Dense(grid) => grid.check(rows, labels),
+            ScoreLayout::Dense(matrix) => matrix.check(rows, labels),
             ScoreLayout::Sparse(lists, values) => {
                 require(values.len() == lists.labels.len(), ShapeMismatch)?;
                 lists.check(rows)
@@ -180,6 +181,20 @@ impl<'a, S: Score> Batch<'a, S> {
         self
     }
 
+    /// Whether some of its matrices are index lists.
+    pub(crate) fn has_lists(&self) -> bool {
+        self.truth.is_sparse()
+            || self.scores.is_some_and(|scores| scores.is_sparse())
+            || self.predictions.is_some_and(|sets| sets.is_sparse())
+    }
+
+    /// Whether all its matrices are index lists.
+    pub(crate) fn is_sparse(&self) -> bool {
+        self.truth.is_sparse()
+            && self.scores.is_none_or(|scores| scores.is_sparse())
+            && self.predictions.is_none_or(|sets| sets.is_sparse())
+    }
+
     /// Whether every buffer has the length that `labels` labels need.
     pub(crate) fn check(&self, labels: usize) -> Result<(), ErrorKind> {
         require(
@@ -199,16 +214,45 @@ impl<'a, S: Score> Batch<'a, S> {
     }
 }
 
+/// Where a matrix lies, for fetching it early. Nothing is read through it.
+#[derive(Clone, Copy)]
+#[cfg(has_vectors)]
+pub(crate) struct Stream {
+    pub start: *const u8,
+    /// In bytes.
+    pub stride: usize,
+    pub cell_bits: usize,
+}
+
+#[cfg(has_vectors)]
+impl Stream {
+    /// For index lists, and a matrix that is not there.
+    pub const NONE: Self = Self {
+        start: core::ptr::null(),
+        stride: 0,
+        cell_bits: 0,
+    };
+}
+
 /// Rows of equal width. A stride of 0 stands for that width.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Grid<'a, T> {
+pub(crate) struct Matrix<'a, T> {
     pub cells: &'a [T],
     pub stride: usize,
 }
 
-impl<'a, T> Grid<'a, T> {
+impl<'a, T> Matrix<'a, T> {
     pub fn stride(&self, width: usize) -> usize {
         self.stride.max(width)
+    }
+
+    #[cfg(has_vectors)]
+    pub fn stream(&self, width: usize) -> Stream {
+        Stream {
+            start: self.cells.as_ptr().cast(),
+            stride: self.stride(width).wrapping_mul(size_of::<T>()),
+            cell_bits: 8 * size_of::<T>(),
+        }
     }
 
     fn check(&self, rows: usize, width: usize) -> Result<(), ErrorKind> {
@@ -231,11 +275,16 @@ impl<'a, T> Grid<'a, T> {
     pub fn span(&self, rows: Range<usize>, width: usize) -> &'a [T] {
         let stride = self.stride(width);
         let end = rows.end.saturating_sub(1) * stride + width;
-        self.cells.get(rows.start * stride..end).unwrap_or_default()
+        self.cells.get(rows.start * stride..end).sure()
     }
 
-    pub fn row(&self, row: usize, width: usize) -> &'a [T] {
-        self.span(row..row + 1, width)
+    /// Some of the cells of one row.
+    #[inline(always)]
+    pub fn part(&self, row: usize, width: usize, columns: Range<usize>) -> &'a [T] {
+        let start = row * self.stride(width);
+        self.cells
+            .get(start + columns.start..start + columns.end)
+            .sure()
     }
 }
 

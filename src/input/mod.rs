@@ -1,5 +1,11 @@
-//! What a caller hands in: batches in any layout, score types, and the keys that stand for scores.
+//! What a caller hands in, and how any layout and score type becomes a tile of keys and bytes.
 
 pub(crate) mod batch;
+pub(crate) mod decide;
+pub(crate) mod decode;
+pub(crate) mod dense;
+mod lists;
 pub(crate) mod score;
+pub(crate) mod tile;
 pub(crate) mod units;
+pub(crate) mod weights;

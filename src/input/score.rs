@@ -21,7 +21,7 @@ pub struct F16(pub u16);
 #[repr(transparent)]
 pub struct Bf16(pub u16);
 
-/// The private half of [`Score`], which also seals it.
+/// The private half of [`Score`], which also seals it. A key is its own key.
 pub trait Keyed: Copy + 'static {
     /// `i64` for `f64`, and `i32` for the rest.
     type Key: Key;
@@ -30,24 +30,96 @@ pub trait Keyed: Copy + 'static {
     /// equals +0), or an integer's own value.
     fn key(self) -> Self::Key;
 
-    fn is_nan(self) -> bool;
+    /// A float's bits without its sign, and 0 for an integer.
+    fn magnitude(self) -> Self::Key;
+
+    /// The greatest magnitude of a number.
+    const INFINITY: Self::Key;
+
+    #[inline(always)]
+    fn is_nan(self) -> bool {
+        self.magnitude() > Self::INFINITY
+    }
 }
 
 /// A score's place in its type's order. The keys of numbers stay clear of both ends of the type.
-pub trait Key: bytemuck::Pod + Ord + Into<i64> {
+pub trait Key: Keyed<Key = Self> + bytemuck::Pod + Ord + Into<i64> {
+    /// Of a cell whose truth is missing: below all others, so that it moves no label's rank.
+    const UNKNOWN: Self;
+    /// Of a label that sparse scores do not list: below every score.
+    const UNLISTED: Self;
+
+    /// How an evaluator keeps a label's cut. An `f64`'s is its threshold.
+    type Cut: bytemuck::Pod;
+
+    fn of_cut(cut: Self::Cut) -> Self;
+
     /// Undoes `into`.
-    fn narrow(key: i64) -> Self;
+    fn of(key: i64) -> Self;
 }
 
 impl Key for i32 {
-    fn narrow(key: i64) -> Self {
+    const UNKNOWN: Self = Self::MIN;
+    const UNLISTED: Self = Self::MIN + 1;
+    type Cut = Self;
+
+    #[inline(always)]
+    fn of_cut(cut: Self) -> Self {
+        cut
+    }
+
+    #[inline(always)]
+    fn of(key: i64) -> Self {
         key as i32
     }
 }
 
 impl Key for i64 {
-    fn narrow(key: i64) -> Self {
+    const UNKNOWN: Self = Self::MIN;
+    const UNLISTED: Self = Self::MIN + 1;
+    type Cut = f64;
+
+    #[inline(always)]
+    fn of_cut(threshold: f64) -> Self {
+        threshold.key()
+    }
+
+    #[inline(always)]
+    fn of(key: i64) -> Self {
         key
+    }
+}
+
+macro_rules! own_key {
+    ($($key:ty),+) => {$(
+        impl Keyed for $key {
+            type Key = Self;
+            const INFINITY: Self = 0;
+
+            #[inline(always)]
+            fn key(self) -> Self {
+                self
+            }
+
+            #[inline(always)]
+            fn magnitude(self) -> Self {
+                0
+            }
+        }
+    )+};
+}
+
+own_key!(i32, i64);
+
+impl ScoreType {
+    /// Where scores have 8 bits, the greatest key that one can have.
+    #[inline(always)]
+    pub(crate) const fn byte_limit(self) -> Option<u8> {
+        match self {
+            Self::I8 => Some(i8::MAX as u8),
+            Self::U8 => Some(u8::MAX),
+            _ => None,
+        }
     }
 }
 
@@ -63,7 +135,7 @@ macro_rules! float_score {
             #[inline(always)]
             fn key(self) -> $key {
                 let $value = self;
-                let magnitude = ($bits << 1 >> 1) as $key;
+                let magnitude = self.magnitude();
                 if $bits.cast_signed() < 0 {
                     -magnitude
                 } else {
@@ -72,10 +144,12 @@ macro_rules! float_score {
             }
 
             #[inline(always)]
-            fn is_nan(self) -> bool {
+            fn magnitude(self) -> $key {
                 let $value = self;
-                ($bits << 1 >> 1) as $key > $infinity
+                ($bits << 1 >> 1) as $key
             }
+
+            const INFINITY: $key = $infinity;
         }
     };
 }
@@ -95,9 +169,11 @@ macro_rules! integer_score {
             }
 
             #[inline(always)]
-            fn is_nan(self) -> bool {
-                false
+            fn magnitude(self) -> i32 {
+                0
             }
+
+            const INFINITY: i32 = 0;
         }
     };
 }

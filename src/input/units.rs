@@ -3,13 +3,14 @@
 //! A cut is the lowest key that meets a threshold. Updates compare keys with cuts alone.
 
 use crate::ScoreType;
-use crate::input::score::Keyed;
+use crate::config::settings::Quantization;
+use crate::input::score::{Key, Keyed};
 use crate::num::big;
 use crate::num::float::{self, Format};
 
 /// The types with 32-bit keys, in the order in which an evaluator stores their cuts.
 /// An `f64`'s cut is the threshold's own key.
-pub(crate) const NARROW_TYPES: [ScoreType; 6] = [
+pub(crate) const SHORT_KEY_TYPES: [ScoreType; 6] = [
     ScoreType::F32,
     ScoreType::I8,
     ScoreType::U8,
@@ -18,11 +19,10 @@ pub(crate) const NARROW_TYPES: [ScoreType; 6] = [
     ScoreType::Bf16,
 ];
 
-/// What integer scores mean. `None` stands for the score type's default.
-#[derive(Clone, Copy)]
-pub(crate) struct Quantization {
-    pub scale: Option<f64>,
-    pub zero_point: Option<i16>,
+/// A type's place among those.
+#[inline(always)]
+pub(crate) const fn short_key_index(score_type: ScoreType) -> usize {
+    (score_type.id() as usize).saturating_sub(2)
 }
 
 /// How the keys of one score type map to real values.
@@ -56,10 +56,68 @@ impl Units {
     pub fn real(self, key: i64) -> f64 {
         match self {
             Self::Float(format) => {
-                let magnitude = format.widen(key.unsigned_abs());
+                let magnitude = match format {
+                    Format::F64 => f64::from_bits(key.unsigned_abs()),
+                    _ => format.widen_short(key.unsigned_abs() as u32),
+                };
                 if key < 0 { -magnitude } else { magnitude }
             }
             Self::Integer { scale, zero_point } => f64::from(key as i32 - zero_point) * scale,
+        }
+    }
+
+    /// [`Units::real`] of many keys, in loops without a branch. A key below those of all scores gives 0.
+    #[inline(always)]
+    pub fn reals<K: Key>(self, keys: &[K], reals: &mut [f64]) {
+        #[inline(always)]
+        fn convert<K: Key>(keys: &[K], reals: &mut [f64], zero: i32, real: impl Fn(i64) -> f64) {
+            for (slot, &key) in reals.iter_mut().zip(keys) {
+                *slot = real(
+                    if key > K::UNLISTED {
+                        key
+                    } else {
+                        K::of(zero.into())
+                    }
+                    .into(),
+                );
+            }
+        }
+        let with_sign = |magnitude: u64, key: i64| f64::from_bits(magnitude | key as u64 & 1 << 63);
+        let is_subnormal = |key: &K| {
+            let magnitude =
+                ((*key).into() as i32).unsigned_abs() << self.shift_to_f32().unwrap_or(0);
+            (*key > K::UNLISTED) & (1..f32::MIN_POSITIVE.to_bits()).contains(&magnitude)
+        };
+        match (self, self.shift_to_f32()) {
+            _ if size_of::<K>() == 8 => {
+                convert(keys, reals, 0, |key| with_sign(key.unsigned_abs(), key))
+            }
+            (_, Some(shift)) if !keys.iter().fold(false, |any, key| any | is_subnormal(key)) => {
+                convert(keys, reals, 0, |key| {
+                    f32::from_bits((key as i32).unsigned_abs() << shift | key as u32 & 1 << 31)
+                        .into()
+                })
+            }
+            (Self::Float(format), _) => convert(keys, reals, 0, |key| {
+                with_sign(
+                    format.widen_short((key as i32).unsigned_abs()).to_bits(),
+                    key,
+                )
+            }),
+            (Self::Integer { scale, zero_point }, _) => convert(keys, reals, zero_point, |key| {
+                f64::from(key as i32 - zero_point) * scale
+            }),
+        }
+    }
+
+    /// The shift that makes a key's magnitude that of an `f32`, if there is one and vectors can
+    /// widen those. A CPU may have been told to take a subnormal one as 0.
+    #[inline(always)]
+    pub fn shift_to_f32(self) -> Option<u32> {
+        match self {
+            Self::Float(Format::F32) if cfg!(has_vectors) => Some(0),
+            Self::Float(Format::BF16) if cfg!(has_vectors) => Some(16),
+            _ => None,
         }
     }
 

@@ -1,223 +1,190 @@
-//! Where each relevant cell stands in its row: the ranking behind every tie rule.
+//! What the kernels say of a row.
 
-use super::{RELEVANT, Standing, carve, vector};
+use crate::input::score::Key;
+#[cfg(has_vectors)]
+use crate::input::tile::Tile;
 
-const IS_LARGE_CORE: bool = usize::BITS == 64;
-
-/// With more relevant cells than this, a sort takes over. No row without scratch has more.
-pub(super) const MOST_FOR_PASSES: usize = if IS_LARGE_CORE { 96 } else { 16 };
-
-/// A row to rank, with a key for each cell.
-pub(crate) struct RankedRow<'a> {
-    pub keys: &'a [i64],
-    pub cells: &'a [u32],
-    /// Whether most keys differ in their upper halves. It changes only the speed.
-    #[allow(dead_code, reason = "only a vector back end asks")]
-    pub is_wide: bool,
-    /// Cells with this many or more above them may be passed over.
-    #[allow(dead_code, reason = "only a vector back end asks")]
-    pub depth: usize,
+/// The sizes of a row's sets of labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Overlap {
+    pub missing: u32,
+    pub relevant: u32,
+    pub predicted: u32,
+    /// The labels that are both relevant and predicted.
+    pub hits: u32,
 }
 
-/// Calls `visit` once for each cell with the [`RELEVANT`] bit, in no particular order.
-///
-/// Takes [`super::standing_words`] of `scratch`, whatever they hold.
-pub(crate) fn for_each_standing(
-    row: &RankedRow,
-    scratch: &mut [u64],
-    visit: &mut dyn FnMut(&Standing),
-) {
-    if vector::standings(row, scratch, visit).is_none() {
-        portable_standings(row, scratch, visit);
-    }
+/// Where one relevant cell stands in its row.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[repr(C)]
+pub(crate) struct Standing {
+    /// The cell's place in the row.
+    pub column: u32,
+    /// The cells with a greater key.
+    pub above: u32,
+    /// The cells with an equal key, itself included.
+    pub tied: u32,
+    /// Those of `tied` in an earlier column.
+    pub before: u32,
+    /// The same three counts, of relevant cells alone.
+    pub relevant_above: u32,
+    pub relevant_tied: u32,
+    pub relevant_before: u32,
 }
 
-pub(super) fn portable_standings(
-    row: &RankedRow,
-    scratch: &mut [u64],
-    visit: &mut dyn FnMut(&Standing),
-) {
-    if by_passes(row, visit).is_none() {
-        let sorted = by_sorting(row.keys, row.cells, scratch, visit);
-        debug_assert!(sorted.is_some(), "too little scratch");
-    }
+// SAFETY: it is `repr(C)`, and all its fields are `u32`.
+unsafe impl bytemuck::Zeroable for Standing {}
+// SAFETY: the same, so it has no padding.
+unsafe impl bytemuck::Pod for Standing {}
+
+/// How much of a [`Standing`] must be right. Each level costs more, and includes those before it.
+/// Cells that a level does not tell from tied ones may be counted as tied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Detail {
+    /// `above + tied`, and the same of the relevant cells.
+    Ranks,
+    /// The relevant cells' counts, with the tied ones in some order.
+    RelevantTies,
+    /// `above` and `tied`.
+    Ties,
+    /// `before`, and that order is the columns'.
+    Order,
+    /// `column`.
+    Columns,
 }
 
-/// Calls `visit` with the index of each cell that has one of `flags`, in order, until it fails.
-#[inline(always)]
-pub(crate) fn for_each_flagged(
-    cells: &[u32],
-    flags: u32,
-    mut visit: impl FnMut(usize) -> Option<()>,
-) -> Option<()> {
-    if !IS_LARGE_CORE {
-        let mut flagged = cells
-            .iter()
-            .enumerate()
-            .filter(|(_, cell)| *cell & flags != 0);
-        return flagged.try_for_each(|(index, _)| visit(index));
-    }
-    // A large core would guess wrong at many of the cells, so it gathers their answers first.
-    let (blocks, rest) = cells.as_chunks::<32>();
-    for block in 0..=blocks.len() {
-        let mut marks = match blocks.get(block) {
-            Some(cells) => marks(cells, flags),
-            None => marks(rest, flags),
-        };
-        while marks != 0 {
-            visit(32 * block + marks.trailing_zeros() as usize)?;
-            marks &= marks - 1;
-        }
-    }
-    Some(())
-}
+/// Takes a row's standings, in no particular order.
+pub(crate) trait Fold {
+    fn detail(&self) -> Detail;
+    fn add(&mut self, standing: &Standing);
 
-/// A bit for each of up to 32 cells that has one of `flags`.
-#[inline(always)]
-fn marks(cells: &[u32], flags: u32) -> u32 {
-    let mut marks = 0;
-    for (bit, cell) in (0..32).zip(cells) {
-        marks |= u32::from(cell & flags != 0) << bit;
-    }
-    marks
-}
-
-/// Visits nothing if too many cells are relevant.
-#[inline(always)]
-fn by_passes(row: &RankedRow, visit: &mut dyn FnMut(&Standing)) -> Option<()> {
-    let mut relevant = RelevantCells::new();
-    for_each_flagged(row.cells, RELEVANT, |index| relevant.push(row, index))?;
-    for place in 0..relevant.len() {
-        visit(&relevant.standing(row, place)?);
-    }
-    Some(())
-}
-
-/// A row's relevant cells, in order.
-pub(super) struct RelevantCells {
-    indices: heapless::Vec<u32, MOST_FOR_PASSES>,
-    keys: heapless::Vec<i64, MOST_FOR_PASSES>,
-}
-
-impl RelevantCells {
+    /// Its sums, if it wants nothing but those of the cells' ranks. A kernel may then add to them
+    /// in place of giving standings.
     #[inline(always)]
-    pub fn new() -> Self {
-        Self {
-            indices: heapless::Vec::new(),
-            keys: heapless::Vec::new(),
-        }
+    fn max_sums(&mut self) -> Option<&mut Sums> {
+        None
+    }
+}
+
+/// Sums over a row's relevant labels, each at one place.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Sums {
+    pub top_is_relevant: bool,
+    /// The rank of the last.
+    pub depth: u32,
+    /// The irrelevant labels above each.
+    pub misordered: u64,
+    /// The precision at each, as terms.
+    pub precisions: u128,
+}
+
+/// A row that is ready to give its standings.
+pub(crate) trait Ranking {
+    /// Whether a relevant cell is unlisted.
+    fn has_unlisted(&self) -> bool;
+    fn fold<F: Fold>(self, fold: F) -> Option<F>;
+}
+
+/// Takes a tile's rows to rank.
+pub(crate) trait Visitor {
+    /// That of the folds that it will use.
+    #[cfg(has_vectors)]
+    fn detail(&self) -> Detail;
+    fn rank(&mut self, row: usize, ranking: impl Ranking) -> Option<()>;
+}
+
+/// A tile from the start of some row on, with its slack.
+#[cfg(has_vectors)]
+#[derive(Clone, Copy)]
+pub(crate) struct Cells<'a, K> {
+    pub width: usize,
+    pub has_missing: bool,
+    pub keys: &'a [K],
+    pub truth: &'a [u8],
+    pub predicted: &'a [u8],
+}
+
+#[cfg(has_vectors)]
+impl<'a, K: Key> Cells<'a, K> {
+    /// With slices of one length, so that one bounds check serves them all.
+    #[inline(always)]
+    pub fn of(tile: &'a Tile) -> Option<Self> {
+        let length = tile.keys_from::<K>(0).len().min(tile.truth.len());
+        Some(Self {
+            width: tile.width,
+            has_missing: tile.has_missing,
+            keys: tile.keys_from(0).get(..length)?,
+            truth: tile.truth.get(..length)?,
+            predicted: tile.predicted.get(..length)?,
+        })
     }
 
     #[inline(always)]
-    pub fn len(&self) -> usize {
-        self.indices.len()
-    }
-
-    #[inline(always)]
-    pub fn push(&mut self, row: &RankedRow, index: usize) -> Option<()> {
-        self.indices.push(index as u32).ok()?;
-        self.keys.push(*row.keys.get(index)?).ok()
-    }
-
-    /// Ranks the cell at this place of the complete list, in one pass over the row.
-    #[inline(always)]
-    pub fn standing(&self, row: &RankedRow, place: usize) -> Option<Standing> {
-        let index = *self.indices.get(place)?;
-        let [above, tied, before] = compare(row.keys, index as usize)?;
-        let [relevant_above, relevant_tied, relevant_before] = compare(&self.keys, place)?;
-        Some(Standing {
-            index,
-            above,
-            tied,
-            before,
-            relevant_above,
-            relevant_tied,
-            relevant_before,
+    pub fn row(self, row: usize) -> Option<Self> {
+        let start = row * self.width;
+        let (truth, predicted) = (self.truth.get(start..)?, self.predicted.get(start..)?);
+        Some(Self {
+            keys: self.keys.get(start..)?,
+            truth,
+            predicted,
+            ..self
         })
     }
 }
 
-/// How many of `keys` exceed the one at `index`, how many equal it, and how many of those precede it.
-#[inline(always)]
-fn compare(keys: &[i64], index: usize) -> Option<[u32; 3]> {
-    let (earlier, later) = keys.split_at_checked(index)?;
-    let pivot = *later.first()?;
-    // Counters as wide as the keys share their lanes.
-    let (mut greater, mut equal, mut before) = (0_usize, 0_usize, 0);
-    for part in [earlier, later] {
-        before = equal;
-        for &key in part {
-            greater += usize::from(key > pivot);
-            equal += usize::from(key == pivot);
-        }
-    }
-    Some([greater as u32, equal as u32, before as u32])
+/// A scanned row of scores or keys, for the portable kernels.
+pub(crate) struct Scanned<'a, T> {
+    pub keys: &'a [T],
+    pub truth: &'a [u8],
+    /// The relevant cells. Their keys are the first of `spare`, in order.
+    pub relevant: usize,
+    pub spare: &'a mut [u64],
+    /// Where scores have 8 bits, the greatest key that one can have.
+    pub byte_limit: Option<u8>,
 }
 
-#[inline(never)]
-fn by_sorting(
-    keys: &[i64],
-    cells: &[u32],
-    scratch: &mut [u64],
-    visit: &mut dyn FnMut(&Standing),
-) -> Option<()> {
-    let is_relevant = |index: u32| {
-        cells
-            .get(index as usize)
-            .is_some_and(|cell| cell & RELEVANT != 0)
-    };
-    let mut standing = Standing::default();
-    let key = |&index: &u32| keys.get(index as usize);
-    let mut rest = sorted_indices(keys, scratch)?;
-    while let Some(first) = rest.first() {
-        let tied = rest.iter().take_while(|index| key(index) == key(first));
-        let group = rest.split_off(..tied.count())?;
-        standing.tied = group.len() as u32;
-        standing.relevant_tied = group.iter().filter(|&&index| is_relevant(index)).count() as u32;
-        standing.relevant_before = 0;
-        for (before, &index) in (0..).zip(group).filter(|&(_, &index)| is_relevant(index)) {
-            (standing.index, standing.before) = (index, before);
-            visit(&standing);
-            standing.relevant_before += 1;
-        }
-        standing.above += standing.tied;
-        standing.relevant_above += standing.relevant_tied;
-    }
-    Some(())
-}
+/// For one key of a row: how many cells, and how many relevant ones, compare with it in some way.
+pub(super) type Count = (u32, u32);
 
-/// The indices of `keys` from the greatest key down, equal keys in the order of their indices: a
-/// radix sort, which takes linear time whatever the keys.
-fn sorted_indices<'a>(keys: &[i64], mut scratch: &'a mut [u64]) -> Option<&'a [u32]> {
-    let starts = carve::<u32>(&mut scratch, 256)?;
-    let (mut from, mut to) =
-        carve::<u32>(&mut scratch, 2 * keys.len())?.split_at_mut_checked(keys.len())?;
-    from.iter_mut()
-        .zip(0..)
-        .for_each(|(slot, index)| *slot = index);
-    let greatest = keys.iter().copied().max()?;
-    let varying = keys
-        .iter()
-        .fold(0, |bits, &key| bits | greatest.abs_diff(key));
-    for shift in (0..u64::BITS)
-        .step_by(8)
-        .filter(|shift| (varying >> shift) as u8 != 0)
-    {
-        let digit = |key: i64| usize::from((greatest.wrapping_sub(key) >> shift) as u8);
-        starts.fill(0);
-        for &key in keys {
-            *starts.get_mut(digit(key))? += 1;
+impl Standing {
+    /// From the cells whose key is at least this one's, and those known to exceed it.
+    #[inline(always)]
+    pub(super) fn new((rank, hits): Count, (above, relevant_above): Count) -> Self {
+        Self {
+            above,
+            tied: rank - above,
+            relevant_above,
+            relevant_tied: hits - relevant_above,
+            ..Self::default()
         }
-        let mut sum = 0;
-        for start in starts.iter_mut() {
-            sum += core::mem::replace(start, sum);
-        }
-        for &index in from.iter() {
-            let start = starts.get_mut(digit(*keys.get(index as usize)?))?;
-            *to.get_mut(*start as usize)? = index;
-            *start += 1;
-        }
-        (from, to) = (to, from);
     }
-    Some(from)
+
+    /// Gives `fold` each relevant cell of the group of tied ones that this stands for.
+    #[inline(always)]
+    pub(super) fn add_group(mut self, fold: &mut impl Fold) {
+        while self.relevant_before < self.relevant_tied {
+            fold.add(&self);
+            self.relevant_before += 1;
+        }
+    }
+
+    /// Fills in what `detail` asks beyond the counts, for the relevant key at `place`.
+    /// `locate` finds `column` and `before` from that key and `relevant_before`.
+    #[inline(always)]
+    pub(super) fn complete<K: Key>(
+        &mut self,
+        detail: Detail,
+        relevant: &[K],
+        place: usize,
+        locate: impl FnOnce(K, u32) -> Option<(u32, u32)>,
+    ) -> Option<()> {
+        let (&key, earlier) = relevant.get(..=place)?.split_last()?;
+        if self.relevant_tied > 1 {
+            self.relevant_before = earlier.iter().map(|&other| u32::from(other == key)).sum();
+        }
+        if detail == Detail::Columns || (detail == Detail::Order && self.tied > 1) {
+            (self.column, self.before) = locate(key, self.relevant_before)?;
+        }
+        Some(())
+    }
 }

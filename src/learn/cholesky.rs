@@ -10,8 +10,8 @@ use super::executor::Team;
 use super::memory::{at, first, first_mut, from, from_mut, grid, groups, row_mut, set, take};
 use super::vector::{add_multiple, apply};
 use crate::ErrorKind;
+use crate::kernel::cpu::vectorized;
 use crate::kernel::similarity::{BLOCK, LANES, Product, SUBTRACT};
-use crate::kernel::vectorized;
 use crate::num::sure::Sure;
 
 /// One column of a band, or one row of [`BLOCK`] right-hand sides.

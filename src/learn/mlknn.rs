@@ -6,7 +6,7 @@ use super::format::{Sections, Word, write_floats};
 use super::memory::{at, carve, cast, fill, first_mut, grid, row, rows, rows_mut, set, update};
 use super::vector::{saturate, smaller};
 use crate::ErrorKind;
-use crate::kernel::vectorized;
+use crate::kernel::cpu::vectorized;
 use crate::num::heap::sift_down;
 
 /// A distance's bits above a row's index, so that the nearer or else the earlier row is less.

@@ -14,7 +14,7 @@ use super::vector::{add_multiple, apply, dot, inner_product, squared_length};
 use super::{Features, Info, Kernel, Options, threshold};
 use crate::ErrorKind::{self, IllConditioned};
 use crate::config::error::require;
-use crate::kernel::vectorized;
+use crate::kernel::cpu::vectorized;
 use crate::num::sure::Sure;
 
 /// Whether to keep each label's weight vector, and no kernel values: an epoch then takes time in

@@ -7,8 +7,9 @@ use super::memory::{carve, cast, fill, from_mut, grid, rows};
 use super::model::Scratch;
 use super::{Examples, Info, Kernel, Rule, threshold};
 use crate::ErrorKind;
-use crate::kernel::{self, DenseRows, Tally};
+use crate::metrics::totals::section::Reading;
 use crate::num::sure::Sure;
+use crate::{Evaluator, Metric, default_words};
 
 const GAMMAS: [f32; 8] = [1.0, 2.0, 3.0, 4.0, 6.0, 8.0, 12.0, 16.0];
 const DEGREES: [u32; 8] = [2, 4, 6, 8, 12, 16, 24, 32];
@@ -17,7 +18,7 @@ const DEGREES: [u32; 8] = [2, 4, 6, 8, 12, 16, 24, 32];
 pub(super) fn sizes(info: &Info) -> [usize; 3] {
     [
         grid::<f32>(info.rows, info.labels),
-        grid::<u64>(1, kernel::tally_words(info.labels)),
+        grid::<u64>(1, default_words(info.labels)),
         threshold::size(info),
     ]
 }
@@ -78,22 +79,22 @@ fn leave_one_out(fit: &mut Fit, share: f32, scores: &mut [f32]) -> Result<(), Er
     )
 }
 
-fn total_average_precision(examples: &Examples, scores: &[f32], scratch: &mut [u64]) -> u128 {
-    let labels = examples.labels;
-    let rows = DenseRows {
-        rows: examples.features.rows(),
-        labels,
-        truth: examples.truth,
-        truth_stride: labels,
-        scores,
-        score_stride: labels,
+/// The exact sum over the rows, as an evaluator keeps it.
+fn total_average_precision(examples: &Examples, scores: &[f32], memory: &mut [u64]) -> u128 {
+    let mut total = || {
+        let mut evaluator =
+            Evaluator::new(&mut *memory, examples.labels, &crate::Options::new()).ok()?;
+        // The truth has been checked, and scores are finite.
+        evaluator.update(examples.truth, scores).ok()?;
+        match evaluator.read(Metric::AveragePrecision, None).ok()? {
+            Reading::Mean(mean) => mean
+                .sum()
+                .first_chunk()
+                .map(|&[low, high]| u128::from(high) << 64 | u128::from(low)),
+            Reading::Other { .. } => None,
+        }
     };
-    let mut tally = Tally::default();
-    // The truth has been checked, and scores are finite.
-    kernel::tally(&rows, 0, scratch, &mut tally)
-        .then_some(())
-        .sure();
-    tally.average_precision
+    total().sure()
 }
 
 /// Writes the labels of the last rows of the model `info`.

@@ -11,8 +11,8 @@ use super::memory::{
 use super::scaling::{Implied, Scaler};
 use super::vector::{apply, larger, squared_length};
 use super::{Features, Info, Kernel};
+use crate::kernel::cpu::vectorized;
 use crate::kernel::similarity::{DOT, LANES, MANHATTAN, Product};
-use crate::kernel::vectorized;
 use crate::num::sure::Sure;
 
 /// The entries that `features` take when they are stored as sparse rows.

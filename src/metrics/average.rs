@@ -1,7 +1,9 @@
 //! Averages over labels.
 
-use super::totals::Reading;
+use super::totals::section::Reading;
 use crate::Convention;
+use crate::num::big::Big;
+use crate::num::real::Real;
 
 /// How the labels' counts become one value.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -19,23 +21,25 @@ pub(crate) enum Average {
 /// A sum that keeps what each addition rounds away (Neumaier), so 2^24 terms lose nothing.
 #[derive(Default)]
 pub(crate) struct Sum {
-    sum: f64,
-    lost: f64,
+    sum: Real,
+    lost: Real,
 }
 
 impl Sum {
+    #[inline]
     pub fn add(&mut self, term: f64) {
-        let (large, small) = if self.sum.abs() >= term.abs() {
+        let term = Real(term);
+        let (large, small) = if self.sum.magnitude() >= term.magnitude() {
             (self.sum, term)
         } else {
             (term, self.sum)
         };
         self.sum = large + small;
-        self.lost += (large - self.sum) + small;
+        self.lost = self.lost + ((large - self.sum) + small);
     }
 
     pub fn total(&self) -> f64 {
-        self.sum + self.lost
+        (self.sum + self.lost).0
     }
 }
 
@@ -45,19 +49,21 @@ pub(crate) fn over_labels(
     convention: Convention,
     labels: impl Iterator<Item = (f64, f64)>,
 ) -> Reading<'static> {
-    let [mut plain, mut weighted, mut supports] = [(); 3].map(|()| Sum::default());
-    let mut counted = 0;
+    let (mut plain, mut weighted, mut supports) = (Sum::default(), Sum::default(), Sum::default());
+    let (is_weighted, mut counted) = (cfg!(feature = "options") && average == Average::Weighted, 0);
     for (value, support) in labels {
         counted += 1;
         plain.add(value);
-        weighted.add(value * support);
-        supports.add(support);
+        if is_weighted {
+            weighted.add(value * support);
+            supports.add(support);
+        }
     }
-    let value = match average {
-        Average::Weighted if supports.total() > 0.0 => Some(weighted.total() / supports.total()),
+    let value = match is_weighted {
+        true if supports.total() > 0.0 => Some(weighted.total() / supports.total()),
         // Without any support, scikit-learn falls back to the plain mean.
-        Average::Weighted if convention != Convention::ScikitLearn => None,
-        _ => (counted > 0).then(|| plain.total() / counted as f64),
+        true if convention != Convention::ScikitLearn => None,
+        _ => (counted > 0).then(|| (Real(plain.total()) / Real::of(&Big([counted, 0]))).0),
     };
     Reading::Other { value, counted }
 }

@@ -1,7 +1,7 @@
 //! Propensities from label counts.
 
 use crate::config::error::require;
-use crate::metrics::top_k::MIN_PROPENSITY;
+use crate::config::ranges;
 use crate::{ErrorKind, Result};
 
 /// Estimates each label's propensity from how many of `rows` training rows have it, by the
@@ -35,7 +35,7 @@ pub fn estimate_propensities(
     let scale = libm::log(rows as f64) - 1.0;
     for (propensity, &count) in propensities.iter_mut().zip(counts) {
         *propensity = (1.0 / (1.0 + scale * libm::pow((b + 1.0) / (count as f64 + b), a)))
-            .max(MIN_PROPENSITY);
+            .max(*ranges::PROPENSITY.start());
     }
     Ok(())
 }

@@ -1,9 +1,13 @@
 //! What each tie rule makes of a relevant label's standing.
 
-use crate::config::settings::Settings;
-use crate::kernel::Standing;
-use crate::num::fraction::WHOLE;
+use crate::config::settings::{Policy, Settings};
+use crate::kernel::standing::{Detail, Standing};
+use crate::num::fraction::{self, LCM, WHOLE, exact_share, from_exact};
+use crate::num::sure::Sure;
 use crate::{Convention, Ties};
+
+/// 1, as a depth. A depth of 2^24 fits 64 bits, and an expected one keeps its fraction.
+pub(crate) const DEPTH_UNIT: u64 = LCM << 20;
 
 /// The tie rule of each group of metrics. None is `Ties::Convention`.
 #[derive(Clone, Copy)]
@@ -17,8 +21,8 @@ pub(crate) struct Rules {
 }
 
 impl Rules {
-    #[inline]
-    pub fn of(settings: Settings) -> Self {
+    #[inline(always)]
+    pub fn of<P: Policy>(settings: Settings<P>) -> Self {
         use Ties::{Best, Expected, Last, Max, Worst};
         let [
             one_error,
@@ -46,20 +50,26 @@ impl Rules {
         }
     }
 
-    /// Whether the five all take `max`, as the kernels' tally does.
-    #[inline]
-    pub fn all_max(self) -> bool {
+    /// The rules of the sums over a whole ranking.
+    #[inline(always)]
+    pub fn of_sums(self) -> [Ties; 4] {
         [
             self.one_error,
             self.coverage,
             self.ranking_loss,
             self.average_precision,
-        ] == [Ties::Max; 4]
+        ]
     }
+}
 
-    /// Whether a rule looks at label indices.
-    pub fn need_label_order(self) -> bool {
-        matches!(self.coverage, Ties::First | Ties::Last)
+/// How much of a standing a rule looks at.
+#[inline(always)]
+pub(crate) fn detail_of(rule: Ties) -> Detail {
+    match rule {
+        Ties::Max | Ties::Convention => Detail::Ranks,
+        Ties::Worst => Detail::RelevantTies,
+        Ties::Best | Ties::Expected => Detail::Ties,
+        Ties::First | Ties::Last => Detail::Order,
     }
 }
 
@@ -80,26 +90,79 @@ impl Standing {
         self.tied - self.relevant_tied
     }
 
-    /// `None` under `expected`, which has no single ranking.
-    #[inline]
-    pub(crate) fn place(&self, rule: Ties) -> Option<Place> {
+    /// Under `expected`, which has no single ranking, this is right only for an untied label.
+    #[inline(always)]
+    pub(crate) fn place(&self, rule: Ties) -> Place {
         let in_order = self.relevant_before + 1;
         let (rank, hits) = match rule {
             Ties::Max | Ties::Convention => (self.tied, self.relevant_tied),
-            Ties::Worst => (self.irrelevant_tied() + in_order, in_order),
+            Ties::Worst | Ties::Expected => (self.irrelevant_tied() + in_order, in_order),
             Ties::Best => (in_order, in_order),
             Ties::First => (self.before + 1, in_order),
             Ties::Last => (
                 self.tied - self.before,
                 self.relevant_tied - self.relevant_before,
             ),
-            Ties::Expected => return None,
         };
-        Some(Place {
+        Place {
             rank: self.above + rank,
             hits: self.relevant_above + hits,
-        })
+        }
     }
+}
+
+/// The share of a row's relevant-irrelevant pairs that `half_pairs` halves make.
+#[inline(always)]
+pub(super) fn share_of_pairs(half_pairs: u64, relevant: u32, irrelevant: u32) -> u64 {
+    fraction::mean(fraction::term(half_pairs, irrelevant) / 2, relevant)
+}
+
+/// For a row of up to 16 labels: [`share_of_pairs`] of so many whole pairs, and the mean of
+/// `precisions` in units of 1 / `LCM`.
+#[inline(always)]
+pub(super) fn exact_means(
+    pairs: u32,
+    precisions: u32,
+    relevant: u32,
+    irrelevant: u32,
+) -> (u64, u64) {
+    let mean = |sum: u32| from_exact(u64::from(sum) * u64::from(exact_share(relevant)));
+    (mean(pairs * exact_share(irrelevant)), mean(precisions))
+}
+
+/// The last of m relevant labels among n tied ones comes, on average, at m (n + 1) / (m + 1).
+pub(super) fn expected_depth(group: &Standing) -> u64 {
+    let (n, m) = (u128::from(group.tied), u128::from(group.relevant_tied));
+    DEPTH_UNIT * u64::from(group.above) + (u128::from(DEPTH_UNIT) * m * (n + 1) / (m + 1)) as u64
+}
+
+/// A group is in order only if nothing irrelevant is above it or among its first places.
+/// Its first relevant label answers for it.
+pub(super) fn expected_any_pair(group: &Standing) -> u64 {
+    match (group.irrelevant_above(), group.relevant_before) {
+        (0, 0) => WHOLE - chance_of_none(group.tied, group.irrelevant_tied(), group.relevant_tied),
+        (0, _) => 0,
+        _ => WHOLE,
+    }
+}
+
+/// The precisions of a whole group of n tied labels, m of them relevant. Each place holds a
+/// relevant label with chance m / n; if it does, so does each earlier place of the group with
+/// chance (m - 1) / (n - 1).
+pub(super) fn expected_precisions(group: &Standing) -> u128 {
+    let (mut own, mut earlier) = (0, 0);
+    for place in 0..group.tied {
+        let reciprocal = u128::from(fraction::reciprocal(group.above + place + 1));
+        own += reciprocal;
+        earlier += reciprocal * u128::from(place);
+    }
+    let (n, m) = (
+        u128::from(group.tied).max(1),
+        u128::from(group.relevant_tied),
+    );
+    let if_relevant =
+        own * u128::from(group.relevant_above + 1) + (earlier * (m - 1)).div_ceil((n - 1).max(1));
+    (if_relevant * m).div_ceil(n)
 }
 
 /// The chance that `drawn` of `size` items include none of the `marked` ones, as a row's value.
@@ -110,7 +173,7 @@ pub(crate) fn chance_of_none(size: u32, marked: u32, drawn: u32) -> u64 {
     for left in (size - few + 1..=size).rev() {
         chance = (chance * u128::from(left.saturating_sub(many)))
             .checked_div(left.into())
-            .unwrap_or(0);
+            .sure();
         if chance == 0 {
             break;
         }

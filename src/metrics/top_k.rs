@@ -1,17 +1,24 @@
 //! Metrics of the k best-scored labels, at several cut-offs at once.
 
 use core::cmp::Reverse;
+use core::hint::select_unpredictable;
 
-use super::Setup;
-use super::row::{Row, label_of};
+use super::block::{Block, Column, or_left_out};
+use super::family::{Meter, Needs, Question, Setup};
 use super::ties::{Rules, chance_of_none};
-use super::totals::{Reading, Section, Shape, Sink};
+use super::totals::ledger::Inventory;
+use super::totals::section::Reading;
+use super::totals::sink::{LEFT_OUT, Sink};
 use crate::config::error::require;
-use crate::config::settings::Settings;
-use crate::kernel::Standing;
+use crate::config::settings::{Policy, Settings};
+use crate::kernel::standing::Standing;
+use crate::num::float::{from_small, truncate};
 use crate::num::fraction::{self, PART, WHOLE};
 use crate::num::heap::sort_by_key;
-use crate::{Convention, ErrorKind, Result, Ties};
+use crate::num::sure::Sure;
+use crate::{Convention, ErrorKind, Ties};
+
+pub(super) struct TopK;
 
 /// The means in the order of a cut-off's totals, then its ratios.
 #[derive(Clone, Copy)]
@@ -24,31 +31,21 @@ pub(crate) enum Measure {
     Psp,
     Psndcg,
 }
-pub(crate) use Measure::*;
+
+pub(super) mod names {
+    pub(crate) use super::Measure::*;
+}
+use names::*;
 
 const MEANS: usize = 5;
 const RATIOS: usize = 2;
 
-/// The least propensity, which keeps a gain within 60 bits.
-pub(crate) const MIN_PROPENSITY: f64 = 1.0 / (1 << 20) as f64;
+/// With the least propensity, a gain fits 60 bits.
 const GAIN_UNIT: f64 = (1_u64 << 40) as f64;
 /// The discounts of 2^24 ranks add up to less than 2^20, so their sums fit 64 bits.
 const DISCOUNT_UNIT: f64 = (1_u64 << 43) as f64;
 /// Further bits, for a discount that is shared among tied places.
 const SHARED_BITS: u32 = 20;
-
-pub(super) fn shape(settings: Settings) -> Shape {
-    let ratios = if settings.has_propensities() {
-        RATIOS
-    } else {
-        0
-    };
-    Shape {
-        means: MEANS * settings.cutoff_count(),
-        ratios: ratios * settings.cutoff_count(),
-        ..Shape::default()
-    }
-}
 
 /// Fills `sums[n - 1]` with the sum of the first n ranks' discounts, so that rows need no logarithm.
 pub(crate) fn sum_discounts(sums: &mut [u64]) {
@@ -56,58 +53,6 @@ pub(crate) fn sum_discounts(sums: &mut [u64]) {
     for (rank, slot) in (1..).zip(sums) {
         sum += (DISCOUNT_UNIT / libm::log2(f64::from(rank + 1)) + 0.5) as u64;
         *slot = sum;
-    }
-}
-
-/// A relevant label, kept in scratch until the whole row is ranked: its standing, with the
-/// label in place of the index, and a word of padding.
-pub(crate) type Entry = [u32; 8];
-
-pub(super) fn entry(standing: &Standing, row: &Row) -> Entry {
-    let Standing {
-        index,
-        above,
-        tied,
-        before,
-        relevant_above,
-        relevant_tied,
-        relevant_before,
-    } = *standing;
-    let label = row
-        .cells
-        .get(index as usize)
-        .map_or(0, |&cell| label_of(cell) as u32);
-    [
-        label,
-        above,
-        tied,
-        before,
-        relevant_above,
-        relevant_tied,
-        relevant_before,
-        0,
-    ]
-}
-
-fn standing(entry: &Entry) -> Standing {
-    let [
-        index,
-        above,
-        tied,
-        before,
-        relevant_above,
-        relevant_tied,
-        relevant_before,
-        _,
-    ] = *entry;
-    Standing {
-        index,
-        above,
-        tied,
-        before,
-        relevant_above,
-        relevant_tied,
-        relevant_before,
     }
 }
 
@@ -122,9 +67,10 @@ struct Places {
 
 impl Places {
     fn new(standing: &Standing, rule: Ties, k: u32) -> Self {
-        let (start, count) = standing
-            .place(rule)
-            .map_or((standing.above, standing.tied), |place| (place.rank - 1, 1));
+        let (start, count) = match rule {
+            Ties::Expected => (standing.above, standing.tied),
+            _ => (standing.place(rule).rank - 1, 1),
+        };
         Self {
             start,
             count,
@@ -142,11 +88,11 @@ impl Places {
     }
 
     /// The expected discount, with `SHARED_BITS` further bits.
-    fn discount(&self, setup: &Setup) -> u128 {
+    fn discount(&self, sums: &[u64]) -> u128 {
         if self.inside == 0 {
             return 0;
         }
-        let sum = ideal(setup, self.start + self.inside) - ideal(setup, self.start);
+        let sum = ideal(sums, self.start + self.inside) - ideal(sums, self.start);
         if self.count > 1 {
             sum.div_ceil(self.count.into())
         } else {
@@ -156,138 +102,253 @@ impl Places {
 }
 
 /// The discounted gain of `hits` hits in the first places, with `SHARED_BITS` further bits.
-fn ideal(setup: &Setup, hits: u32) -> u128 {
-    let sum = setup.discount_sums.get((hits as usize).wrapping_sub(1));
-    u128::from(sum.copied().unwrap_or(0)) << SHARED_BITS
+fn ideal(sums: &[u64], hits: u32) -> u128 {
+    u128::from(discount_sum(sums, hits)) << SHARED_BITS
 }
 
-/// How far down a row's ranking this family looks. The best propensity-scored sum takes every label.
-pub(super) fn depth(setup: &Setup) -> usize {
-    let deepest = setup
-        .cutoffs
-        .iter()
-        .max()
-        .filter(|_| !setup.settings.has_propensities());
-    deepest.map_or(usize::MAX, |&k| k as usize)
+#[inline(always)]
+fn discount_sum(sums: &[u64], places: u32) -> u64 {
+    match places.checked_sub(1) {
+        Some(last) => sums.get(last as usize).copied().sure(),
+        None => 0,
+    }
 }
 
-/// `entries` are those of the row's `relevant` labels that lie within [`depth`], or more.
-pub(super) fn add(
-    sink: &mut Sink,
-    entries: &mut [Entry],
-    relevant: u32,
-    rules: Rules,
-    setup: &Setup,
-) {
-    for (index, &k) in setup.cutoffs.iter().enumerate() {
-        let (mut hits, mut gain, mut any_hit) = (0, 0, 0);
-        for standing in entries
+/// A discounted gain over the best possible, as a row's value.
+#[inline(always)]
+fn normalized(gain: f64, best: f64) -> u64 {
+    WHOLE.min(truncate(gain / best * WHOLE as f64, 0))
+}
+
+/// What a row without a relevant label is worth in nDCG.
+#[inline(always)]
+fn empty_ndcg<P: Policy>(settings: Settings<P>) -> u64 {
+    if settings.convention() == Convention::ScikitLearn {
+        0
+    } else {
+        LEFT_OUT
+    }
+}
+
+impl Meter for TopK {
+    type Measure = Measure;
+
+    const TAKES_STANDINGS: bool = true;
+
+    #[inline(always)]
+    fn inventory<P: Policy>(settings: Settings<P>) -> Inventory {
+        Inventory {
+            means: MEANS * settings.cutoff_count(),
+            ratios: RATIOS * settings.cutoff_count() * usize::from(settings.has_propensities()),
+            ..Inventory::default()
+        }
+    }
+
+    #[inline(always)]
+    fn declare<P: Policy>(setup: &Setup<P>, needs: &mut Needs) {
+        needs.top_places = setup
+            .cutoffs
             .iter()
-            .map(standing)
-            .filter(|standing| standing.above < k)
-        {
-            let places = Places::new(&standing, rules.top_k, k);
-            hits += places.chance();
-            gain += Places::new(&standing, rules.ndcg, k).discount(setup);
-            any_hit = any_hit.max(match places.count {
-                1 => WHOLE * u64::from(places.inside),
-                _ if standing.relevant_before > 0 => 0,
-                _ => WHOLE - chance_of_none(standing.tied, standing.relevant_tied, places.inside),
-            });
+            .fold(needs.top_places, |most, &k| most.max(k));
+        // The best propensity-scored sum takes every label.
+        needs.labels |= setup.settings.has_propensities();
+    }
+
+    #[inline(never)]
+    fn add_standings<P: Policy>(
+        sink: &mut Sink,
+        standings: &mut [Standing],
+        relevant: u32,
+        setup: &Setup<P>,
+    ) {
+        let rules = Rules::of(setup.settings);
+        for (index, &k) in setup.cutoffs.iter().enumerate() {
+            let (mut hits, mut gain, mut any_hit) = (0, 0, 0);
+            for standing in standings.iter().filter(|standing| standing.above < k) {
+                let places = Places::new(standing, rules.top_k, k);
+                hits += places.chance();
+                gain += Places::new(standing, rules.ndcg, k).discount(setup.discount_sums);
+                any_hit = any_hit.max(match places.count {
+                    1 => WHOLE * u64::from(places.inside),
+                    _ if standing.relevant_before > 0 => 0,
+                    _ => {
+                        WHOLE - chance_of_none(standing.tied, standing.relevant_tied, places.inside)
+                    }
+                });
+            }
+            let (possible, is_empty) = (relevant.min(k), relevant == 0);
+            let ndcg = match is_empty {
+                true => empty_ndcg(setup.settings),
+                false => normalized(gain as f64, ideal(setup.discount_sums, possible) as f64),
+            };
+            let share = |count| or_left_out(count > 0, fraction::mean(hits, count));
+            for (mean, value) in
+                (index * MEANS..).zip([share(k), share(relevant), ndcg, any_hit, share(possible)])
+            {
+                sink.add(mean, &[value]);
+            }
         }
-        let mut add =
-            |measure: Measure, value| sink.add(index * MEANS + measure as usize, Some(value));
-        add(Precision, fraction::mean(hits, k));
-        add(Hit, any_hit);
-        if relevant > 0 {
-            let possible = relevant.min(k);
-            add(Recall, fraction::mean(hits, relevant));
-            add(RPrecision, fraction::mean(hits, possible));
-            add(
-                Ndcg,
-                WHOLE.min((gain as f64 / ideal(setup, possible) as f64 * WHOLE as f64) as u64),
-            );
-        } else if setup.settings.convention() == Convention::ScikitLearn {
-            add(Ndcg, 0);
+        if setup.settings.has_propensities() && relevant > 0 {
+            add_propensity_scored(sink, standings, rules.top_k, setup);
         }
     }
-    if setup.settings.has_propensities() && relevant > 0 {
-        add_propensity_scored(sink, entries, rules.top_k, setup);
+
+    /// The same values as `add_standings` gives, for rows in which each label has one place.
+    #[inline(always)]
+    fn add_block<P: Policy, const ROWS: usize>(
+        sink: &mut Sink,
+        block: &Block<ROWS>,
+        setup: &Setup<P>,
+    ) {
+        if ROWS == 1 || !block.is_scored {
+            return;
+        }
+        let (sums, if_empty) = (setup.discount_sums, empty_ndcg(setup.settings));
+        let (mut hits, mut gains) = (
+            Column::<u32, ROWS>::default(),
+            Column::<u64, ROWS>::default(),
+        );
+        let deepest = setup
+            .cutoffs
+            .iter()
+            .fold(1, |most, &k| k.max(most))
+            .min(sums.len() as u32);
+        let over_relevant = block.column(|row| fraction::reciprocal(block.relevant.at(row)));
+        let at_best = block.column(|row| {
+            discount_sum(sums, block.relevant.at(row).max(1).min(deepest)) as i64 as f64
+        });
+        let mut seen = 0;
+        for (index, &k) in setup.cutoffs.iter().enumerate() {
+            let places = k.min(u64::BITS).min(deepest);
+            if places < seen {
+                (hits, gains, seen) = Default::default();
+            }
+            for place in seen..places {
+                let discount = discount_sum(sums, place + 1) - discount_sum(sums, place);
+                for row in 0..block.len() {
+                    let is_hit = block.top.at(row) << place >> 63;
+                    hits.set(row, hits.at(row) + is_hit as u32);
+                    gains.set(row, gains.at(row) + (discount & is_hit.wrapping_neg()));
+                }
+            }
+            seen = places;
+            let (first, over_k) = (index * MEANS, fraction::reciprocal(k));
+            let share = |row, reciprocal: u64| {
+                or_left_out(
+                    block.has_top.at(row) & (reciprocal != 0),
+                    fraction::share_by(hits.at(row), reciprocal),
+                )
+            };
+            block.add_mean(sink, first + Precision as usize, |row| share(row, over_k));
+            block.add_mean(sink, first + Recall as usize, |row| {
+                share(row, over_relevant.at(row))
+            });
+            block.add_mean(sink, first + RPrecision as usize, |row| {
+                share(
+                    row,
+                    select_unpredictable(block.relevant.at(row) < k, over_relevant.at(row), over_k),
+                )
+            });
+            block.add_mean(sink, first + Hit as usize, |row| {
+                or_left_out(block.has_top.at(row), WHOLE * u64::from(hits.at(row) > 0))
+            });
+            let at_k = discount_sum(sums, k.min(deepest)) as f64;
+            block.add_mean(
+                sink,
+                first + Ndcg as usize,
+                #[inline(always)]
+                |row| {
+                    let best =
+                        select_unpredictable(block.relevant.at(row) < k, at_best.at(row), at_k);
+                    let ndcg = normalized(from_small(gains.at(row)), best);
+                    or_left_out(
+                        block.has_top.at(row),
+                        select_unpredictable(block.relevant.at(row) == 0, if_empty, ndcg),
+                    )
+                },
+            );
+        }
+    }
+
+    fn read<'a>(measure: Measure, question: Question<'a, '_>) -> Result<Reading<'a>, ErrorKind> {
+        let Question {
+            at: k,
+            section,
+            setup,
+            ..
+        } = question;
+        let index = setup
+            .cutoffs
+            .iter()
+            .position(|&cutoff| cutoff as usize == k);
+        let index = index.ok_or(ErrorKind::UnknownCutoff)?;
+        let Some(ratio) = (measure as usize).checked_sub(MEANS) else {
+            return Ok(Reading::Mean(
+                section.mean(index * MEANS + measure as usize, WHOLE),
+            ));
+        };
+        require(setup.settings.has_propensities(), ErrorKind::NoPropensities)?;
+        Ok(section.ratio(index * RATIOS + ratio))
     }
 }
 
-fn add_propensity_scored(sink: &mut Sink, entries: &mut [Entry], rule: Ties, setup: &Setup) {
-    let gain = |&[label, ..]: &Entry| {
-        setup
-            .propensities
-            .get(label as usize)
-            .map_or(0, |propensity| (GAIN_UNIT / propensity) as u64)
+fn add_propensity_scored<P>(
+    sink: &mut Sink,
+    standings: &mut [Standing],
+    rule: Ties,
+    setup: &Setup<P>,
+) {
+    let gain = |standing: &Standing| {
+        let propensity = setup.propensities.get(standing.column as usize);
+        propensity
+            .map(|propensity| (GAIN_UNIT / propensity) as u64)
+            .sure()
     };
     if matches!(rule, Ties::Worst | Ties::Best) {
         // These two bound every ordering, so among tied relevant labels they go by gain.
-        sort_by_key(entries, |entry| {
+        sort_by_key(standings, |standing| {
             (
-                standing(entry).above,
+                standing.above,
                 if rule == Ties::Worst {
-                    gain(entry)
+                    gain(standing)
                 } else {
-                    !gain(entry)
+                    !gain(standing)
                 },
             )
         });
-        for (position, [.., relevant_above, _, relevant_before, _]) in (0..).zip(entries.iter_mut())
-        {
-            *relevant_before = position - *relevant_above;
+        for (position, standing) in (0..).zip(standings.iter_mut()) {
+            standing.relevant_before = position - standing.relevant_above;
         }
     }
-    sort_by_key(entries, |entry| Reverse(gain(entry)));
+    sort_by_key(standings, |standing| Reverse(gain(standing)));
 
     for (index, &k) in setup.cutoffs.iter().enumerate() {
         let (mut achieved, mut best) = ([0; RATIOS], [0; RATIOS]);
-        for (position, entry) in (0..).zip(entries.iter()) {
-            let gain = u128::from(gain(entry));
+        for (position, standing) in (0..).zip(standings.iter()) {
+            let gain = u128::from(gain(standing));
             let at_best = Places {
                 start: position,
                 count: 1,
                 inside: u32::from(position < k),
             };
             for ([plain, discounted], places) in [
-                (&mut achieved, Places::new(&standing(entry), rule, k)),
+                (&mut achieved, Places::new(standing, rule, k)),
                 (&mut best, at_best),
             ] {
                 // Without 24 of their bits, 2^24 of these fit a sum.
                 *plain += (gain * places.chance()) >> 24;
-                *discounted += (gain * places.discount(setup)) >> 24;
+                *discounted += (gain * places.discount(setup.discount_sums)) >> 24;
             }
         }
-        let ideal = ideal(setup, k.min(entries.len() as u32)) as f64
+        let ideal = ideal(setup.discount_sums, k.min(standings.len() as u32)) as f64
             / (DISCOUNT_UNIT * f64::from(1 << SHARED_BITS));
-        let normalized = |sum: u128| (sum as f64 / ideal) as u128;
-        sink.add_ratio(index * RATIOS, achieved[0].min(best[0]), best[0]);
+        let scaled = |sum: u128| (sum as f64 / ideal) as u128;
+        sink.add_ratio(index * RATIOS, 0, achieved[0].min(best[0]), best[0]);
         sink.add_ratio(
             index * RATIOS + 1,
-            normalized(achieved[1].min(best[1])),
-            normalized(best[1]),
+            0,
+            scaled(achieved[1].min(best[1])),
+            scaled(best[1]),
         );
     }
-}
-
-pub(super) fn read<'a>(
-    measure: Measure,
-    k: usize,
-    section: Section<'a>,
-    setup: &Setup,
-) -> Result<Reading<'a>, ErrorKind> {
-    let index = setup
-        .cutoffs
-        .iter()
-        .position(|&cutoff| cutoff as usize == k)
-        .ok_or(ErrorKind::UnknownCutoff)?;
-    let Some(ratio) = (measure as usize).checked_sub(MEANS) else {
-        return Ok(Reading::Mean(
-            section.mean(index * MEANS + measure as usize, WHOLE),
-        ));
-    };
-    require(setup.settings.has_propensities(), ErrorKind::NoPropensities)?;
-    Ok(section.ratio(index * RATIOS + ratio))
 }

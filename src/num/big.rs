@@ -5,7 +5,8 @@
 use crate::num::float::Format;
 
 /// Adds `addend` to `total`.
-#[inline]
+#[cfg_attr(target_arch = "arm", inline(never))]
+#[cfg_attr(not(target_arch = "arm"), inline)]
 pub(crate) fn add(total: &mut [u64], addend: &[u64]) {
     let mut carry = false;
     for (index, word) in total.iter_mut().enumerate() {
@@ -54,6 +55,28 @@ pub(crate) fn product(left: u64, right: u64) -> u128 {
 /// The two words of `value`.
 pub(crate) const fn words(value: u128) -> [u64; 2] {
     [value as u64, (value >> 64) as u64]
+}
+
+/// A sum of up to 2^64 numbers of two words.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct LongSum {
+    low: u128,
+    carries: u64,
+}
+
+impl LongSum {
+    #[inline(always)]
+    pub fn add(&mut self, term: u128) {
+        let carry;
+        (self.low, carry) = self.low.overflowing_add(term);
+        self.carries += u64::from(carry);
+    }
+
+    #[inline(always)]
+    pub fn words(self) -> [u64; 3] {
+        let [low, high] = words(self.low);
+        [low, high, self.carries]
+    }
 }
 
 /// An integer of `N` words.

@@ -2,7 +2,7 @@
 //! soft-float library and no particular rounding mode.
 
 /// An IEEE 754 binary format.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Format {
     fraction_bits: u8,
     exponent_bits: u8,
@@ -40,19 +40,27 @@ impl Format {
         )
     }
 
-    /// The number whose bits, less the sign, are `magnitude`.
-    #[inline]
-    pub fn widen(self, magnitude: u64) -> f64 {
-        let biased = (magnitude >> self.fraction_bits) as i32;
-        if biased > 2 * self.bias() {
-            return f64::INFINITY;
-        }
-        if biased == 0 {
-            let (mantissa, exponent) = self.split(magnitude);
-            return f64::from_bits(Self::F64.nearest(mantissa, exponent));
-        }
+    /// The number of up to 32 bits whose bits, less the sign, are `magnitude`.
+    ///
+    /// No step has a subnormal `f64`, so a CPU that flushes those gives the same.
+    #[inline(always)]
+    pub fn widen_short(self, magnitude: u32) -> f64 {
         let bias_change = ((Self::F64.bias() - self.bias()) as u64) << 52;
-        f64::from_bits((magnitude << (52 - self.fraction_bits)) + bias_change)
+        let shifted = u64::from(magnitude) << (52 - self.fraction_bits);
+        let as_normal = f64::from_bits(shifted.wrapping_add(bias_change));
+        // A subnormal has no leading 1, and the exponent of the least normal number.
+        let as_subnormal = (as_normal + as_normal) - f64::from_bits(bias_change + (1 << 52));
+        let finite = if as_subnormal < as_normal {
+            as_subnormal
+        } else {
+            as_normal
+        };
+        let infinity = (2 * self.bias() as u32 + 1) << self.fraction_bits;
+        if magnitude >= infinity {
+            f64::INFINITY
+        } else {
+            finite
+        }
     }
 
     /// The bits of the number nearest to `mantissa` x 2^`exponent`, ties to even.
@@ -88,6 +96,23 @@ pub(crate) fn split(value: f64) -> (u64, i32) {
     Format::F64.split(value.abs().to_bits())
 }
 
+/// The magnitude of `value` x 2^`exponent`, rounded down. It must be below 2^64.
+///
+/// A cast does the same, but few CPUs have one for vectors.
+#[inline(always)]
+pub(crate) fn truncate(value: f64, exponent: u32) -> u64 {
+    let (bits, most) = (value.to_bits(), u64::from(1023 + 63 - exponent));
+    let (mantissa, shift) = (bits << 11 | 1 << 63, most.wrapping_sub(bits << 1 >> 53));
+    if shift < 64 { mantissa >> shift } else { 0 }
+}
+
+/// An integer below 2^52 as a float, likewise.
+#[inline(always)]
+pub(crate) fn from_small(integer: u64) -> f64 {
+    const INTEGERS: f64 = (1_u64 << 52) as f64;
+    f64::from_bits(INTEGERS.to_bits() | integer) - INTEGERS
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -107,6 +132,31 @@ mod tests {
             );
             let integer = random.u64(..) >> random.u32(..64);
             assert_eq!(Format::F64.nearest(integer, 0), (integer as f64).to_bits());
+        }
+    }
+
+    #[test]
+    fn widens_as_the_hardware_does() {
+        let edges = [0, 1, 0x7f_ffff, 0x80_0000, 0x7f7f_ffff, 0x7f80_0000];
+        for bits in (0..0x7f80_0000).step_by(9973).chain(edges) {
+            let wanted = f64::from(f32::from_bits(bits));
+            assert_eq!(Format::F32.widen_short(bits).to_bits(), wanted.to_bits());
+        }
+    }
+
+    #[test]
+    fn converts_as_casts_do() {
+        let mut random = fastrand::Rng::with_seed(7);
+        for _ in 0..10_000 {
+            let value = f64::from_bits(random.u64(..2048_f64.to_bits()) | random.u64(..2) << 63);
+            let value = if random.bool() {
+                value
+            } else {
+                random.f64() * 2048.0
+            };
+            assert_eq!(truncate(value, 53), (value.abs() * 2_f64.powi(53)) as u64);
+            let integer = random.u64(..1 << 52) >> random.u32(..52);
+            assert_eq!(from_small(integer), integer as f64);
         }
     }
 

@@ -8,6 +8,8 @@
 //! - 0 and 1 are always exact: reciprocals err upwards, and the cap takes that back.
 //! - Otherwise the error is below 2^-62 plus `labels` x 2^-58 of the value: 6e-11 at most.
 
+use super::sure::Sure;
+
 /// The least common multiple of 1 to 16.
 pub(crate) const LCM: u64 = 720_720;
 
@@ -22,29 +24,54 @@ pub(crate) const WHOLE: u64 = (LCM * LCM) << 24;
 
 const DROPPED_BITS: u32 = 56;
 
+/// Whether this is a core with 64-bit division, and memory to spare.
+const IS_LARGE: bool = cfg!(any(has_vectors, target_pointer_width = "64"));
+
+/// The divisors below this have their reciprocals in a table. A small core has one only where
+/// each row takes many, for the means of its sets.
+pub(crate) const TABLED: u32 = match (IS_LARGE, cfg!(feature = "counts")) {
+    (true, _) => 1024,
+    (false, true) => 40,
+    (false, false) => 0,
+};
+
+static SMALL: [u64; TABLED as usize] = {
+    let mut table = [0; TABLED as usize];
+    let mut rest = table.as_mut_slice();
+    while let [smaller @ .., last] = rest {
+        *last = reciprocal_by_division(smaller.len() as u32);
+        rest = smaller;
+    }
+    table
+};
+
 /// ⌈`PART` / `divisor`⌉ for a divisor of up to 2^25, and 0 for 0.
-#[cfg(target_pointer_width = "64")]
-#[inline]
+#[cfg_attr(has_vectors, inline(always))]
+#[cfg_attr(not(has_vectors), inline(never))]
 pub(crate) fn reciprocal(divisor: u32) -> u64 {
-    static SMALL: [u64; 1025] = {
-        let mut table = [0; 1025];
-        let mut rest = table.as_mut_slice();
-        while let [smaller @ .., last] = rest {
-            *last = reciprocal_by_division(smaller.len() as u32);
-            rest = smaller;
-        }
-        table
-    };
     match SMALL.get(divisor as usize) {
         Some(&known) => known,
-        None => reciprocal_by_division(divisor),
+        None if IS_LARGE => reciprocal_by_division(divisor),
+        None => reciprocal_by_digits(divisor),
     }
 }
 
-#[cfg(not(target_pointer_width = "64"))]
-pub(crate) use reciprocal_by_digits as reciprocal;
+/// The sum of four [`term`]s of at most 1. It is quicker if all the divisors `are_tabled`.
+#[cfg(has_vectors)]
+#[inline(always)]
+pub(crate) fn sum_of_four(numerators: [u32; 4], divisors: [u32; 4], are_tabled: bool) -> u64 {
+    let terms = numerators.into_iter().map(u64::from).zip(divisors);
+    if !are_tabled {
+        return terms
+            .map(|(numerator, divisor)| numerator * reciprocal(divisor))
+            .sum();
+    }
+    let known = |divisor: u32| SMALL.get(divisor as usize % SMALL.len()).copied().sure();
+    terms
+        .map(|(numerator, divisor)| numerator * known(divisor))
+        .sum()
+}
 
-#[cfg(any(test, target_pointer_width = "64"))]
 const fn reciprocal_by_division(divisor: u32) -> u64 {
     match (PART - 1).checked_div(divisor as u64) {
         Some(floor) => floor + 1,
@@ -53,25 +80,27 @@ const fn reciprocal_by_division(divisor: u32) -> u64 {
 }
 
 /// Long division in 32-bit steps, which spares a small core the 64-bit division routine.
-#[cfg(any(test, not(target_pointer_width = "64")))]
-#[inline(never)]
-pub(crate) fn reciprocal_by_digits(divisor: u32) -> u64 {
-    const DIGIT_BITS: u32 = 7;
-    const LOW_BITS: u32 = 4 * DIGIT_BITS;
+#[inline(always)]
+fn reciprocal_by_digits(divisor: u32) -> u64 {
+    const LOW_BITS: u32 = 28;
     const HIGH: u32 = (PART >> LOW_BITS) as u32;
     if divisor == 0 {
         return 0;
     }
     let (high, mut rest, mut low) = (HIGH / divisor, HIGH % divisor, 0);
-    if rest != 0 {
-        for _ in 0..LOW_BITS / DIGIT_BITS {
-            rest <<= DIGIT_BITS;
-            low = (low << DIGIT_BITS) | (rest / divisor);
-            rest %= divisor;
+    let mut divide = |digit_bits: u32| {
+        for _ in 0..LOW_BITS / digit_bits {
+            rest <<= digit_bits;
+            (low, rest) = (low << digit_bits | (rest / divisor), rest % divisor);
         }
-        low += u32::from(rest != 0);
+    };
+    // A remainder and a digit must fit 32 bits together.
+    if divisor <= 1 << 18 {
+        divide(14)
+    } else {
+        divide(7)
     }
-    (u64::from(high) << LOW_BITS) + u64::from(low)
+    (u64::from(high) << LOW_BITS) + u64::from(low + u32::from(rest != 0))
 }
 
 /// `numerator` / `divisor`, in units of 1 / `PART`.
@@ -88,14 +117,19 @@ pub(crate) fn mean(sum: u128, count: u32) -> u64 {
 }
 
 /// A single fraction of at most 1 as a row's value: the [`mean`] of one [`term`].
-#[inline]
+#[inline(always)]
 pub(crate) fn share(numerator: u32, divisor: u32) -> u64 {
-    // The term leaves four bits free, so the product can be cut at a word's edge.
-    const FREE_BITS: u32 = 4;
-    let term = (u64::from(numerator) << FREE_BITS) * reciprocal(divisor);
-    let product = u128::from(term) * u128::from(PART << (u64::BITS - DROPPED_BITS - FREE_BITS));
-    // Only a fraction of 1 can need the cap.
-    core::hint::select_unpredictable(numerator == divisor, WHOLE, (product >> u64::BITS) as u64)
+    share_by(numerator, reciprocal(divisor))
+}
+
+/// The same from the divisor's reciprocal, in products that vectors and small cores have.
+#[cfg_attr(has_vectors, inline(always))]
+#[cfg_attr(not(has_vectors), inline(never))]
+pub(crate) fn share_by(numerator: u32, reciprocal: u64) -> u64 {
+    const SHIFT: u32 = DROPPED_BITS - (PART / LCM).ilog2();
+    let term = u64::from(numerator).wrapping_mul(reciprocal);
+    let (high, low) = ((term >> 32) * LCM, (term & 0xffff_ffff) * LCM);
+    ((high << (32 - SHIFT)).wrapping_add(low >> SHIFT) as i64).min(WHOLE as i64) as u64
 }
 
 /// `LCM` / n, for n from 1 to 16, at n modulo 16.
@@ -114,15 +148,25 @@ pub(crate) const SHARES: [u32; 16] = {
 /// 1 / `divisor` in units of 1 / `LCM`, for a divisor from 1 to `EXACT_LABELS`.
 #[inline]
 pub(crate) fn exact_share(divisor: u32) -> u32 {
-    SHARES
-        .get(divisor as usize % SHARES.len())
-        .map_or(0, |&share| share)
+    SHARES.get(divisor as usize % SHARES.len()).copied().sure()
 }
 
 /// What [`mean`] gives where nothing is rounded, from the same value in units of 1 / `LCM`².
 #[inline]
 pub(crate) fn from_exact(value: u64) -> u64 {
     value * (WHOLE / (LCM * LCM))
+}
+
+/// A sum of terms in which nothing was rounded, in units of 1 / `LCM`.
+#[inline(always)]
+pub(crate) fn to_exact(terms: u128) -> u32 {
+    (terms / u128::from(PART / LCM)) as u32
+}
+
+/// Undoes [`to_exact`].
+#[inline(always)]
+pub(crate) fn term_of_exact(sum: u32) -> u128 {
+    u128::from(u64::from(sum) * (PART / LCM))
 }
 
 #[cfg(test)]

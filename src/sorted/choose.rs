@@ -4,7 +4,7 @@ use crate::Goal;
 use crate::config::settings::Settings;
 use crate::input::units::Units;
 use crate::metrics::curves::trace::{Cells, Step};
-use crate::metrics::sets::{Rate, rate_of};
+use crate::metrics::sets::rates::{Rate, rate_of};
 use crate::num::big::{self, Big};
 
 /// A threshold, and what it achieves on the rows that it was chosen from.
@@ -82,7 +82,7 @@ fn best_rate(
         ];
         (
             threshold,
-            rate_of(rate, confusion.map(Big::to_f64), settings),
+            rate_of(rate, &confusion.map(Big::to_f64), settings),
         )
     });
     values.reduce(|best, next| if next.1 > best.1 { next } else { best })

@@ -2,16 +2,22 @@
 
 use super::entry::{self, Entry};
 use super::layout::Parts;
-use crate::input::batch::{Grid, ScoreLayout, SetLayout};
-use crate::metrics::row::{RELEVANT, UNKNOWN, UNKNOWN_KEY, UNLISTED_KEY, label_of};
+use crate::config::settings::Settings;
+use crate::input::batch::{Matrix, ScoreLayout, SetLayout};
+use crate::input::decode::{Decode, Request};
+use crate::input::score::Key;
+use crate::input::tile::{Tile, can_be_sparse};
+use crate::input::weights::row_weight;
+use crate::kernel::cpu::Portable;
 use crate::num::big;
-use crate::{Batch, Evaluator, Options, Result, Score};
+use crate::num::sure::Sure;
+use crate::{Batch, ErrorKind, MISSING, Result, Score};
 
-/// `options` are those of an evaluator that fits the scratch, and `batch` has passed its check.
-pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>, options: &Options) -> Result<()> {
+/// `batch` has passed its check, and the scratch has room for a tile.
+pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>) -> Result<()> {
     match (batch.truth.0, batch.scores.map(|scores| scores.0)) {
         (SetLayout::Bytes(truth), Some(ScoreLayout::Dense(scores)))
-            if !options.weighted && transpose(parts, batch.rows, truth, scores) =>
+            if !parts.settings.weighted() && transpose(parts, batch.rows, truth, scores) =>
         {
             return Ok(());
         }
@@ -39,66 +45,84 @@ pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>, options: &Opti
         });
     parts.sums.fill(Default::default());
 
-    let mut decoder = Evaluator::new(&mut *parts.scratch, parts.spans.len(), options)?;
-    decoder.for_each_row(batch, &mut |index, row, weight| {
-        if weight == 0 {
-            return;
+    let (settings, labels): (Settings, _) = (parts.settings, parts.spans.len());
+    let is_sparse = batch.is_sparse() && can_be_sparse(labels);
+    let mut tile =
+        Tile::new::<S::Key>(parts.scratch, labels, is_sparse).ok_or(ErrorKind::MemoryTooSmall)?;
+    let mut request = Request {
+        rows: 0..0,
+        labels,
+        columns: 0..labels,
+        cut: 0,
+        allows_missing: settings.missing_truth(),
+        in_label_order: false,
+        lowest_labels: 0,
+    };
+    for row in 0..batch.rows {
+        request.rows = row..row + 1;
+        let weight = row_weight(batch.weights, row, settings).map_err(crate::Error::from);
+        let weight =
+            weight.and_then(|weight| batch.decode(Portable, &request, &mut tile).map(|()| weight));
+        let weight = big::words(weight.map_err(|error| error.in_row(row))?);
+        if weight == [0; 2] {
+            continue;
         }
-        let weight = big::words(weight);
         *parts.rows += 1;
         big::add(parts.weight, &weight);
-        parts
-            .weights
-            .get_mut(index)
-            .into_iter()
-            .for_each(|slot| *slot = weight);
-        for (&key, &cell) in row.keys.iter().zip(row.cells) {
-            if cell & (RELEVANT | UNKNOWN) != 0
-                && let Some([relevant, missing]) = parts.sums.get_mut(label_of(cell))
-            {
-                big::add(
-                    if key == UNKNOWN_KEY {
-                        missing
-                    } else {
-                        relevant
-                    },
-                    &weight,
-                );
+        if settings.weighted() {
+            parts.weights.get_mut(row).map(|slot| *slot = weight).sure();
+        }
+        let cells = tile.keys_from::<S::Key>(0).iter().zip(&*tile.truth);
+        for (column, (&key, &truth)) in cells.take(tile.width).enumerate() {
+            let label = tile.label(column);
+            if truth != 0 {
+                let sum = parts
+                    .sums
+                    .get_mut(label)
+                    .and_then(|sums| sums.get_mut(usize::from(truth == MISSING)));
+                sum.map(|sum| big::add(sum, &weight)).sure();
             }
-            if key > UNLISTED_KEY
-                && let Some([_, end]) = parts.spans.get_mut(label_of(cell))
-                && let Some(slot) = parts
-                    .entries
-                    .get_mut(*end as usize..(*end as usize).wrapping_add(width))
-            {
-                Entry::new(key, index, cell & RELEVANT != 0).write(slot);
-                *end += width as u64;
+            if key > S::Key::UNLISTED {
+                let append = |[_, end]: &mut [u64; 2]| {
+                    let slot = parts
+                        .entries
+                        .get_mut(*end as usize..(*end as usize).wrapping_add(width));
+                    Entry::new(key.into(), row, truth == 1).write(slot.sure());
+                    *end += width as u64;
+                };
+                parts.spans.get_mut(label).map(append).sure();
             }
         }
-    })
+    }
+    Ok(())
 }
 
-/// The rows of a tile: few enough for the cache lines that it reads to stay, and enough to write
+/// The rows of a band: few enough for the cache lines that it reads to stay, and enough to write
 /// whole ones.
-const TILE_ROWS: usize = 128;
+const BAND_ROWS: usize = 128;
 
 /// [`fill`] for dense rows of weight 1. False if a cell is missing or faulty.
-fn transpose<S: Score>(parts: &mut Parts, rows: usize, truth: Grid<u8>, scores: Grid<S>) -> bool {
+fn transpose<S: Score>(
+    parts: &mut Parts,
+    rows: usize,
+    truth: Matrix<u8>,
+    scores: Matrix<S>,
+) -> bool {
     let (labels, width) = (parts.spans.len(), const { entry::width(S::TYPE) });
     let (truth_stride, score_stride) = (truth.stride(labels), scores.stride(labels));
-    for first in (0..rows).step_by(TILE_ROWS) {
-        let tile = first..rows.min(first + TILE_ROWS);
+    for first in (0..rows).step_by(BAND_ROWS) {
+        let band = first..rows.min(first + BAND_ROWS);
         let (truth, scores) = (
-            truth.span(tile.clone(), labels),
-            scores.span(tile.clone(), labels),
+            truth.span(band.clone(), labels),
+            scores.span(band.clone(), labels),
         );
         for (label, [[relevant, ..], _]) in parts.sums.iter_mut().enumerate() {
-            let slots = (label * rows + tile.start) * width..(label * rows + tile.end) * width;
+            let slots = (label * rows + band.start) * width..(label * rows + band.end) * width;
             let (mut count, mut bytes, mut any_nan) = (0, 0, false);
             for (row, slot) in parts
                 .entries
                 .get_mut(slots)
-                .unwrap_or_default()
+                .sure()
                 .chunks_exact_mut(width)
                 .enumerate()
             {

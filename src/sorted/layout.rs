@@ -9,8 +9,8 @@ use crate::ScoreType;
 use crate::config::error::require;
 use crate::config::settings::{SETTINGS_WORDS, Settings};
 use crate::input::units::Units;
-use crate::metrics::totals::split_mut;
 use crate::num::sure::Sure;
+use crate::num::words::split_mut;
 
 /// The first word of a workspace whose sort has finished.
 pub(super) const TAG: u64 = u64::from_le_bytes(*b"lmsorted");
@@ -61,7 +61,7 @@ pub(super) struct Parts<'a> {
 impl Shape {
     /// The lengths of all parts but the scratch. They saturate.
     fn lengths(&self) -> [usize; 7] {
-        let settings = Settings(&self.settings);
+        let settings = Settings::new(&self.settings);
         let labels = settings.labels();
         [
             HEAD_WORDS,
@@ -81,17 +81,17 @@ impl Shape {
             .div_ceil(2)
     }
 
-    /// The words of a workspace whose scratch can also hold `decoder_words`.
-    pub fn words(&self, decoder_words: usize) -> Result<usize, ErrorKind> {
+    /// The words of a workspace whose scratch can also hold `tile_words`.
+    pub fn words(&self, tile_words: usize) -> Result<usize, ErrorKind> {
         let longest = self.rows.min(self.scores);
         let sorting = self
             .entry_words(longest)
             .saturating_add(radix::counters(longest) / 2);
-        let merging = Settings(&self.settings).labels() * size_of::<Cursor>() / 8;
-        let words = self.lengths().into_iter().fold(
-            decoder_words.max(sorting).max(merging),
-            usize::saturating_add,
-        );
+        let merging = Settings::new(&self.settings).labels() * size_of::<Cursor>() / 8;
+        let words = self
+            .lengths()
+            .into_iter()
+            .fold(tile_words.max(sorting).max(merging), usize::saturating_add);
         require(words < isize::MAX as usize / 8, SizeOverflow)?;
         Ok(words)
     }
@@ -121,7 +121,7 @@ impl Shape {
     pub fn of(memory: &[u64]) -> Option<Self> {
         let &[_, ref settings @ .., score_type, rows, scores] =
             memory.first_chunk::<HEAD_WORDS>()?;
-        Settings(settings).check().ok()?;
+        Settings::new(settings).check().ok()?;
         Some(Self {
             settings: *settings,
             score_type: ScoreType::from_id(score_type as u32)?,

@@ -14,12 +14,13 @@ use crate::ErrorKind::{self, FamilyNotEnabled, LabelOutOfRange, Undefined, Wrong
 use crate::config::error::require;
 use crate::config::settings;
 use crate::input::batch::ScoreLayout;
+use crate::input::tile::Tile;
+use crate::metrics::all;
 use crate::metrics::average::Average;
-use crate::metrics::catalog::Source;
 use crate::metrics::curves::trace::{self, ANY_WEIGHT, Areas, Cells, Order};
-use crate::metrics::totals::{Reading, accurate_weight};
+use crate::metrics::totals::section::{Reading, accurate_weight};
 use crate::num::sure::Sure;
-use crate::{Batch, CurvePoint, Evaluator, Goal, Metric, Options, Result, Score};
+use crate::{Batch, CurvePoint, Goal, Metric, Options, Result, Score};
 pub use choose::ChosenThreshold;
 use layout::{Parts, Shape, StoredAreas};
 
@@ -97,11 +98,7 @@ fn plan<'a, S: Score>(
         rows: batch.rows,
         scores,
     };
-    Ok((
-        shape,
-        shape.words(Evaluator::words(labels, options)?)?,
-        batch,
-    ))
+    Ok((shape, shape.words(Tile::words(labels))?, batch))
 }
 
 impl SortedScores<&mut [u64]> {
@@ -140,7 +137,7 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
             .get_mut(..words)
             .ok_or(ErrorKind::MemoryTooSmall)?;
         let mut parts = shape.create(workspace)?;
-        fill::fill(&mut parts, &batch, &options)?;
+        fill::fill(&mut parts, &batch)?;
         if options.weighted {
             accurate_weight(parts.weight, *parts.rows)?;
         }
@@ -173,7 +170,7 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
         metric: Metric,
         label: Option<usize>,
     ) -> Result<Reading<'static>, ErrorKind> {
-        let Source::Curves(average, area) = metric.details().1 else {
+        let Some((average, area)) = all::measure::curves(metric) else {
             return Err(FamilyNotEnabled);
         };
         require(
@@ -240,12 +237,12 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
         Ok(self.read(metric, Some(label))?.value().ok_or(Undefined)?)
     }
 
-    /// As [`Evaluator::counted`]: the labels of a macro or weighted average, and otherwise the rows.
+    /// As [`Evaluator::counted`](crate::Evaluator::counted): the labels of a macro or weighted average, and otherwise the rows.
     pub fn counted(&mut self, metric: Metric, label: Option<usize>) -> Result<u64> {
         Ok(self.read(metric, label)?.counted())
     }
 
-    /// As [`Evaluator::curve`], with a point for each distinct score.
+    /// As [`Evaluator::curve`](crate::Evaluator::curve), with a point for each distinct score.
     pub fn curve(&mut self, label: Option<usize>) -> Result<impl Iterator<Item = CurvePoint>> {
         let parts = self.open(label)?;
         let (settings, units) = (parts.settings, parts.units());

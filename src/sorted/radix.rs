@@ -52,7 +52,7 @@ fn sort_by_word<const N: usize, const WORD: usize>(
         insertion_sort(entries, word);
         return Some(());
     }
-    let (least, greatest) = kernel::vectorized(
+    let (least, greatest) = kernel::cpu::vectorized(
         #[inline(always)]
         || {
             entries

@@ -1,15 +1,15 @@
 //! The evaluator through its public API. One program, so that it links once.
 
-mod blocks;
 mod cases;
 mod choosing;
 mod formulas;
 mod inputs;
 mod limits;
+mod long_batches;
 mod peers;
 mod properties;
 mod refusals;
 mod rows;
 mod snapshots;
+mod tie_rules;
 mod totals;
-mod untied;

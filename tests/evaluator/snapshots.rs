@@ -1,7 +1,7 @@
 //! Snapshots come back whole, or are refused with nothing changed.
 
 use fastrand::Rng;
-use labelmeter::{Convention, Decision, ErrorKind, Evaluator, Families, MISSING, Options, Ties};
+use labelmeter::{Convention, Decision, ErrorKind, Evaluator, Family, MISSING, Options, Ties};
 
 use crate::rows::*;
 
@@ -78,6 +78,17 @@ fn every_cut_and_every_flipped_bit_is_refused() {
     }
 }
 
+#[test]
+fn an_unknown_family_is_of_a_newer_version() {
+    let mut bytes = include_bytes!("../fixtures/five-v1.snapshot").to_vec();
+    bytes.truncate(bytes.len() - 4);
+    // The first setting takes two more bytes, to reach bit 13 of its families.
+    bytes[5] += 2;
+    bytes.splice(10..11, [0x90, 0x80, 0x08]);
+    bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+    assert_eq!(load(&bytes).err(), Some(ErrorKind::NewerVersion));
+}
+
 /// Damage with a matching checksum reaches the checks behind it. Whatever still loads must be
 /// safe to use: debug builds would panic on any overflow.
 #[test]
@@ -138,7 +149,15 @@ fn fixtures() -> [(&'static [u8], Owned); 3] {
             .collect(),
         weights: (missing == MISSING).then(|| (0..40).map(|row| f64::from(row) / 7.0).collect()),
     };
-    let all = everything().families(Families::BUILT).bins(256);
+    // By name, since more may come.
+    let families = Family::Five
+        | Family::Sets
+        | Family::Ranking
+        | Family::TopK
+        | Family::Curves
+        | Family::Probabilities
+        | Family::StandardErrors;
+    let all = everything().families(families).bins(256);
     let unusual = (all.convention(Convention::Mulan).ties(Ties::Expected))
         .decision(Decision::Thresholds(&[0.3, 0.5, 0.7]))
         .propensities(&[0.9, 0.5, 0.1])

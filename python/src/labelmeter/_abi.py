@@ -25,8 +25,8 @@ FAMILIES = {
     "sets": 2,
     "ranking": 4,
     "top-k": 8,
-    "curves": 16,
     "probabilities": 32,
+    "curves": 16,
     "standard-errors": 64,
 }
 DIRECTIONS = {"lower": 0, "higher": 1}

@@ -41,24 +41,6 @@ ids! {
         Skip = 3, "skip";
     }
 
-    /// A group of metrics that an evaluator keeps totals for. Each id is one bit.
-    pub enum Family as "FAMILY" {
-        /// Hamming loss, one-error, coverage, ranking loss and average precision.
-        Five = 1, "five";
-        /// Precision, recall and their kin, with each label's confusion counts.
-        Sets = 2, "sets";
-        /// The ranking metrics beyond the five.
-        Ranking = 4, "ranking";
-        /// Metrics of the k best-scored labels.
-        TopK = 8, "top-k";
-        /// ROC AUC and average precision of each label over the rows.
-        Curves = 16, "curves";
-        /// Log loss and Brier score.
-        Probabilities = 32, "probabilities";
-        /// The standard error of every enabled metric that is a mean over rows.
-        StandardErrors = 64, "standard-errors";
-    }
-
     /// Which way a metric improves.
     pub enum Direction as "DIRECTION" {
         /// Lower is better.

@@ -1,23 +1,16 @@
 //! The numbered, named constants that Rust, C, the command line and Python share.
 //!
-//! Each other file here is a single `ids!` table, which `build.rs` also reads for the C header.
+//! Each other file here is a single table, which `build.rs` also reads for the C header.
 
 use core::{ffi::CStr, fmt};
 
 use crate::num::sure::Sure;
 
-// The words of the metric table's last column.
-use crate::metrics::average::Average::*;
-use crate::metrics::catalog::Source::{self, *};
-use crate::metrics::sets::{Outcome::*, Rate::*};
-use crate::metrics::{curves, five, probabilities, ranking, sets, top_k};
-use Direction::{Higher, Lower};
-
 macro_rules! ids {
     ($(
         $(#[doc = $about:literal])+
-        pub enum $set:ident as $prefix:literal $(with $detail_type:ty)? {
-            $($(#[doc = $doc:literal])+ $variant:ident = $id:literal, $name:literal $(=> $detail:expr)?;)+
+        pub enum $set:ident as $prefix:literal {
+            $($(#[doc = $doc:literal])+ $variant:ident = $id:literal, $name:literal;)+
         }
     )+) => {$(
         $(#[doc = $about])+
@@ -30,8 +23,20 @@ macro_rules! ids {
 
         #[allow(dead_code, reason = "only C sees some of the sets")]
         impl $set {
-            /// Every value, in the order of the documentation.
-            pub const ALL: &'static [Self] = &[$(Self::$variant),+];
+            /// Every value, by rising id.
+            #[allow(clippy::indexing_slicing, reason = "it is sorted at compile time")]
+            pub const ALL: &'static [Self] = &{
+                let (mut all, mut next) = ([$(Self::$variant),+], 1);
+                while next < all.len() {
+                    if next > 0 && all[next - 1].id() > all[next].id() {
+                        all.swap(next - 1, next);
+                        next -= 1;
+                    } else {
+                        next += 1;
+                    }
+                }
+                all
+            };
 
             /// The number that stands for this value in C and in stored data.
             pub const fn id(self) -> u32 {
@@ -79,21 +84,55 @@ macro_rules! ids {
                 f.pad(self.name())
             }
         }
-
-        details! { $set $(with $detail_type)? { $($variant $(=> $detail)?;)+ } }
     )+};
 }
 
-/// The table's last column, where it has one.
-macro_rules! details {
-    ($set:ident { $($variant:ident;)+ }) => {};
-    ($set:ident with $detail_type:ty { $($variant:ident => $detail:expr;)+ }) => {
-        impl $set {
-            // Inlined, it shrinks to the rows that a minimal build asks about.
-            #[cfg_attr(not(feature = "options"), inline(always))]
-            pub(crate) const fn details(self) -> $detail_type {
+macro_rules! families {
+    ($(
+        $(#[doc = $about:literal])+
+        $family:ident = $bit:literal, $family_name:literal if ($built:expr) $(=> $module:ident {$(
+            $(#[doc = $doc:literal])+
+            $metric:ident = $id:literal, $name:literal, $direction:ident, $argument:ident => $measure:expr;
+        )+})?
+    )+) => {
+        ids! {
+            /// A group of metrics that an evaluator keeps totals for. Each id is one bit.
+            pub enum Family as "FAMILY" {
+                $($(#[doc = $about])+ $family = $bit, $family_name;)+
+            }
+
+            /// A value that an evaluator can report.
+            pub enum Metric as "METRIC" {
+                $($($($(#[doc = $doc])+ $metric = $id, $name;)+)?)+
+            }
+        }
+
+        impl Family {
+            /// The ids of all families, joined.
+            pub(crate) const KNOWN: u32 = 0 $(| $bit)+;
+            /// The same of those that this build has.
+            pub(crate) const BUILT: u32 = 0 $(| if $built { $bit } else { 0 })+;
+        }
+
+        impl Metric {
+            /// Which way it improves.
+            pub const fn direction(self) -> Direction {
                 match self {
-                    $(Self::$variant => $detail,)+
+                    $($($(Self::$metric => Direction::$direction,)+)?)+
+                }
+            }
+
+            /// The family that an evaluator needs for it.
+            pub const fn family(self) -> Family {
+                match self {
+                    $($($(Self::$metric)|+ => Family::$family,)?)+
+                }
+            }
+
+            /// What [`Evaluator::value_at`](crate::Evaluator::value_at) takes for it.
+            pub const fn argument(self) -> Argument {
+                match self {
+                    $($($(Self::$metric => Argument::$argument,)+)?)+
                 }
             }
         }

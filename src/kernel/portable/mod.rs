@@ -1,48 +1,115 @@
-//! The five without vectors: integer-only, and small enough for a microcontroller.
+//! The kernels without vectors: integer-only, and small enough for a microcontroller. They take a
+//! tile's keys, or scores as they are.
+//!
+//! Nothing is sorted if it can be helped. With few relevant keys, a pass over the row counts the
+//! keys below each. With many, 8-bit scores go into a histogram. A radix sort takes what is left,
+//! so no row costs more than O(cells x bits of a key).
 
-mod long;
-mod short;
+pub(super) mod histogram;
+mod passes;
+pub(super) mod radix;
 
-use super::{DenseRows, Tally};
-use crate::Score;
-use crate::num::fraction::EXACT_LABELS;
+use super::standing::{Detail, Fold, Overlap, Ranking, Scanned};
+use crate::MISSING;
+use crate::input::score::{Key, Keyed};
 
-/// See [`super::tally`].
-#[allow(dead_code, reason = "a vector back end calls `add_row` instead")]
-#[inline]
-pub(crate) fn tally<S: Score>(
-    rows: &DenseRows<S>,
-    cut: S::Key,
-    scratch: &mut [u64],
-    tally: &mut Tally,
-) -> Option<()> {
-    (0..rows.rows).try_for_each(|index| add_row(rows, index, cut, scratch, tally))
-}
+/// With more relevant cells than these, a histogram and a sort are cheaper than passes.
+const MOST_WITHOUT_HISTOGRAM: usize = 8;
+const MOST_WITHOUT_SORT: usize = 32;
 
-#[inline(never)]
-pub(super) fn add_row<S: Score>(
-    rows: &DenseRows<S>,
-    index: usize,
-    cut: S::Key,
-    scratch: &mut [u64],
-    tally: &mut Tally,
-) -> Option<()> {
-    let (truth, scores) = rows.row(index)?;
-    let row = if scores.len() <= EXACT_LABELS {
-        short::rank(truth, scores, cut, scratch)?
-    } else {
-        long::rank(truth, scores, cut, scratch)?
-    };
-    tally.add(&row, scores.len() as u32);
-    Some(())
-}
+/// The cells of one turn of a loop. Thumb code has neither the registers nor the flash for more.
+const GROUP: usize = if cfg!(target_arch = "arm") { 1 } else { 4 };
 
-/// Keeps the loop that it stands in from being unrolled, which costs a Cortex-M too much flash.
 #[inline(always)]
-fn keep_rolled() {
-    #[cfg(target_arch = "arm")]
-    // SAFETY: there is no instruction.
-    unsafe {
-        core::arch::asm!("", options(nomem, nostack, preserves_flags));
+fn in_groups<T>(items: &[T], mut visit: impl FnMut(&T)) {
+    let (groups, rest) = items.as_chunks::<GROUP>();
+    for group in groups {
+        group.iter().for_each(&mut visit);
+    }
+    rest.iter().for_each(visit);
+}
+
+/// Counts a row's sets, and lists its relevant keys. A cell is predicted if `is_predicted` holds of
+/// its entry in `signs`. Fails at a cell that is not valid.
+#[inline(always)]
+pub(crate) fn scan<T: Keyed, P: Copy, const ALLOWS_MISSING: bool>(
+    (truth, scores, signs): (&[u8], &[T], &[P]),
+    is_predicted: impl Fn(P) -> bool,
+    relevant: &mut [T::Key],
+) -> Option<Overlap> {
+    let (mut overlap, mut free) = (Overlap::default(), relevant.iter_mut());
+    let mut unpredicted = 0;
+    let mut count = inlined(
+        #[inline(always)]
+        |truth: u8, score: T, sign: P| {
+            unpredicted += u32::from(!is_predicted(sign));
+            if ALLOWS_MISSING && truth == MISSING {
+                overlap.missing += 1;
+            } else if truth != 0 {
+                *free.next().filter(|_| truth == 1)? = score.key();
+                overlap.relevant += 1;
+                overlap.hits += u32::from(is_predicted(sign));
+            }
+            (!score.is_nan()).then_some(())
+        },
+    );
+    let (cells, whole) = (
+        truth.len() as u32,
+        if GROUP == 4 { truth.len() / 4 * 4 } else { 0 },
+    );
+    let (truth, scores, signs) = (
+        truth.split_at_checked(whole)?,
+        scores.split_at_checked(whole)?,
+        signs.split_at_checked(whole)?,
+    );
+    let groups = truth
+        .0
+        .as_chunks::<4>()
+        .0
+        .iter()
+        .zip(scores.0.as_chunks::<4>().0);
+    for ((truth, scores), signs) in groups.zip(signs.0.as_chunks::<4>().0) {
+        count(truth[0], scores[0], signs[0])?;
+        count(truth[1], scores[1], signs[1])?;
+        count(truth[2], scores[2], signs[2])?;
+        count(truth[3], scores[3], signs[3])?;
+    }
+    for ((&truth, &score), &sign) in truth.1.iter().zip(scores.1).zip(signs.1) {
+        count(truth, score, sign)?;
+    }
+    Some(Overlap {
+        predicted: cells - unpredicted,
+        ..overlap
+    })
+}
+
+/// Gives a closure back. Only an argument may have an attribute.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}
+
+impl<T: Keyed> Ranking for Scanned<'_, T> {
+    #[inline(always)]
+    fn has_unlisted(&self) -> bool {
+        let keys: &[T::Key] = bytemuck::must_cast_slice(self.spare);
+        keys.iter()
+            .take(self.relevant)
+            .any(|&key| key == Key::UNLISTED)
+    }
+
+    #[inline(always)]
+    fn fold<F: Fold>(mut self, mut fold: F) -> Option<F> {
+        let is_many = self.relevant > MOST_WITHOUT_HISTOGRAM && fold.detail() < Detail::Order;
+        if is_many && histogram::try_rank(&mut self, &mut fold) {
+            return Some(fold);
+        }
+        // An 8-bit row that has no room for a histogram is short.
+        let is_short = const { size_of::<T>() == 1 };
+        match self.relevant <= MOST_WITHOUT_SORT || is_short {
+            true => passes::rank(&self, &mut fold)?,
+            false => radix::rank(&mut self, &mut fold)?,
+        }
+        Some(fold)
     }
 }

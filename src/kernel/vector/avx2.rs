@@ -1,34 +1,48 @@
 //! The x86-64 back end, chosen at run time.
 
-use super::{LANES, PIVOTS, Vector, parted_lanes};
 use core::arch::x86_64::*;
+
+use super::lanes::{LANES, Vector, marked_lanes};
+use crate::input::score::Key;
 
 cpufeatures::new!(detected, "avx2", "bmi1", "bmi2", "popcnt");
 
-/// Runs `work` with AVX2 enabled, or hands it back if this CPU has none.
-#[inline(always)]
-pub(super) fn run<T, F: FnOnce() -> T>(work: F) -> Result<T, F> {
-    if detected::get() {
-        // SAFETY: the CPU and the system support every feature that `enabled` asks for.
-        Ok(unsafe { enabled(work) })
-    } else {
-        Err(work)
+/// Proof that this CPU has AVX2, BMI and POPCNT: only [`Native::detect`] makes one.
+#[derive(Clone, Copy)]
+pub(crate) struct Native(());
+
+impl Native {
+    #[inline(always)]
+    pub(crate) fn detect() -> Option<Self> {
+        detected::get().then_some(Self(()))
+    }
+
+    /// Runs `work` in a function of its own that has those instructions.
+    #[inline(always)]
+    pub(crate) fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        #[inline(never)]
+        #[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
+        fn enabled<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        // SAFETY: `self` proves that the CPU has every feature that `enabled` asks for.
+        unsafe { enabled(work) }
+    }
+
+    /// Asks for a cache line. Any address will do.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, address: *const u8) {
+        // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
     }
 }
 
-#[inline(never)]
-#[target_feature(enable = "avx2,bmi1,bmi2,popcnt")]
-fn enabled<T>(work: impl FnOnce() -> T) -> T {
-    work()
-}
-
-/// Only to be named inside a closure that is given to [`run`].
 #[derive(Clone, Copy)]
-pub(super) struct Native(__m256i);
+pub(super) struct V(__m256i);
 
 macro_rules! avx2 {
     ($body:expr) => {
-        // SAFETY: `Native` is used only under `run`, and every load is of a length just checked.
+        // SAFETY: these intrinsics need only AVX2, and a `Native` is at hand, or a `V`, which took one to make.
         unsafe { $body }
     };
 }
@@ -42,7 +56,9 @@ macro_rules! binary {
     )*};
 }
 
-impl Vector for Native {
+impl Vector for V {
+    type Cpu = Native;
+
     binary! {
         add = _mm256_add_epi32,
         sub = _mm256_sub_epi32,
@@ -51,67 +67,133 @@ impl Vector for Native {
         or = _mm256_or_si256,
         xor = _mm256_xor_si256,
         max = _mm256_max_epi32,
-        gt = _mm256_cmpgt_epi32,
         eq = _mm256_cmpeq_epi32,
-        with_signs = _mm256_sign_epi32,
+        eq_bytes = _mm256_cmpeq_epi8,
+        shift_left = _mm256_sllv_epi32,
     }
 
     #[inline(always)]
-    fn splat(value: i32) -> Self {
-        Self(avx2!(_mm256_set1_epi32(value)))
+    fn new(_: Native, bytes: [u8; 32]) -> Self {
+        Self(bytemuck::must_cast(bytes))
     }
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> Self {
-        let start = bytes.as_ptr();
-        Self(avx2!(match bytes.len() {
-            8 => _mm256_cvtepi8_epi32(_mm_loadl_epi64(start.cast())),
-            16 => _mm256_cvtepi16_epi32(_mm_loadu_si128(start.cast())),
-            32 => _mm256_loadu_si256(start.cast()),
-            _ => _mm256_setzero_si256(),
+    fn extend(cpu: Native, bytes: &[u8]) -> Option<Self> {
+        Some(Self(avx2!(match bytes.len() {
+            8 => _mm256_cvtepi8_epi32(_mm_cvtsi64_si128(i64::from_le_bytes(*bytes.first_chunk()?))),
+            16 => _mm256_cvtepi16_epi32(bytemuck::must_cast(*bytes.first_chunk::<16>()?)),
+            _ => return Self::load(cpu, bytes),
+        })))
+    }
+
+    #[inline(always)]
+    fn with_signs<K: Key>(self, signs: Self) -> Self {
+        Self(avx2!(match size_of::<K>() {
+            4 => _mm256_sign_epi32(self.0, signs.0),
+            _ => {
+                let negative = _mm256_cmpgt_epi64(_mm256_setzero_si256(), signs.0);
+                _mm256_sub_epi64(_mm256_xor_si256(self.0, negative), negative)
+            }
         }))
     }
 
     #[inline(always)]
-    fn load_halves(bytes: &[u8; 64]) -> (Self, Self) {
-        let pairs = bytes.as_ptr().cast::<f32>();
+    fn to_bytes([V(a), V(b), V(c), V(d)]: [Self; 4]) -> Self {
+        // Packing stays within 128 bits, which leaves the groups of four bytes interleaved.
+        let order = bytemuck::must_cast([0, 4, 1, 5, 2, 6, 3, 7]);
+        Self(avx2!({
+            let (ab, cd) = (_mm256_packs_epi32(a, b), _mm256_packs_epi32(c, d));
+            _mm256_permutevar8x32_epi32(_mm256_packs_epi16(ab, cd), order)
+        }))
+    }
+
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        Self(avx2!(_mm256_permute4x64_epi64::<0b01_00_11_10>(self.0)))
+    }
+
+    #[inline(always)]
+    fn byte_sums([V(a), V(b), V(c), V(d)]: [Self; 4]) -> [u32; 4] {
         avx2!({
-            // Shuffles stay within 128 bits, so the quarters are crossed as they are loaded.
-            let even = _mm256_loadu2_m128(pairs.add(8), pairs);
-            let odd = _mm256_loadu2_m128(pairs.add(12), pairs.add(4));
-            let high = _mm256_shuffle_ps::<0b11_01_11_01>(even, odd);
-            let low = _mm256_shuffle_ps::<0b10_00_10_00>(even, odd);
-            (
-                Self(_mm256_castps_si256(high)),
-                Self(_mm256_castps_si256(low)),
-            )
+            // Each eight bytes' sum fits 16 bits, so packing loses nothing.
+            let zero = _mm256_setzero_si256();
+            let ab = _mm256_packus_epi32(_mm256_sad_epu8(a, zero), _mm256_sad_epu8(b, zero));
+            let cd = _mm256_packus_epi32(_mm256_sad_epu8(c, zero), _mm256_sad_epu8(d, zero));
+            let halves = _mm256_madd_epi16(_mm256_packus_epi32(ab, cd), _mm256_set1_epi16(1));
+            let [low, high] = bytemuck::must_cast(halves);
+            bytemuck::must_cast(_mm_add_epi32(low, high))
         })
     }
 
     #[inline(always)]
+    fn shift_either_way(self, counts: Self) -> Self {
+        Self(avx2!({
+            let right =
+                _mm256_srlv_epi32(self.0, _mm256_sub_epi32(_mm256_setzero_si256(), counts.0));
+            _mm256_or_si256(_mm256_sllv_epi32(self.0, counts.0), right)
+        }))
+    }
+
+    #[inline(always)]
     fn to_array(self) -> [u32; LANES] {
-        bytemuck::cast(self.0)
+        bytemuck::must_cast(self.0)
+    }
+
+    #[inline(always)]
+    fn gt<K: Key>(self, other: Self) -> Self {
+        Self(avx2!(match size_of::<K>() {
+            4 => _mm256_cmpgt_epi32(self.0, other.0),
+            _ => _mm256_cmpgt_epi64(self.0, other.0),
+        }))
     }
 
     #[inline(always)]
     fn shift_right<const BITS: i32>(self) -> Self {
-        Self(avx2!(_mm256_srai_epi32::<BITS>(self.0)))
+        Self(avx2!(_mm256_srli_epi32::<BITS>(self.0)))
     }
 
     #[inline(always)]
-    fn look_up(self, table: &[u32; 16]) -> Self {
-        let [first, second]: [__m256; 2] = bytemuck::cast(*table);
-        Self(avx2!(_mm256_castps_si256(_mm256_blendv_ps(
-            _mm256_permutevar8x32_ps(first, self.0),
-            _mm256_permutevar8x32_ps(second, self.0),
-            _mm256_castsi256_ps(_mm256_slli_epi32::<28>(self.0)),
-        ))))
+    fn signs(self) -> u8 {
+        avx2!(_mm256_movemask_ps(_mm256_castsi256_ps(self.0))) as u8
+    }
+
+    #[inline(always)]
+    fn byte_signs(self) -> u32 {
+        avx2!(_mm256_movemask_epi8(self.0)) as u32
+    }
+
+    #[inline(always)]
+    fn compress(self, marks: u8) -> Self {
+        let lanes = i64::from_le_bytes(*marked_lanes(marks));
+        Self(avx2!(_mm256_permutevar8x32_epi32(
+            self.0,
+            _mm256_cvtepu8_epi32(_mm_cvtsi64_si128(lanes))
+        )))
+    }
+
+    #[inline(always)]
+    fn evens(self, other: Self) -> Self {
+        Self(avx2!({
+            // A shuffle stays within 128 bits, which leaves the middle quarters crossed.
+            let (a, b) = (_mm256_castsi256_ps(self.0), _mm256_castsi256_ps(other.0));
+            let crossed = _mm256_castps_si256(_mm256_shuffle_ps::<0b10_00_10_00>(a, b));
+            _mm256_permute4x64_epi64::<0b11_01_10_00>(crossed)
+        }))
+    }
+
+    #[inline(always)]
+    fn sums([a, b, c, d, e, f, g, h]: [Self; LANES]) -> Self {
+        let (first, second) = (half_sums([a, b, c, d]).0, half_sums([e, f, g, h]).0);
+        Self(avx2!(_mm256_add_epi32(
+            _mm256_blend_epi32::<0xf0>(first, second),
+            _mm256_permute2x128_si256::<0x21>(first, second),
+        )))
     }
 
     #[inline(always)]
     fn transpose([a, b, c, d, e, f, g, h]: [Self; LANES]) -> [Self; LANES] {
-        let [a, b, c, d] = transpose_halves(a.0, b.0, c.0, d.0);
-        let [e, f, g, h] = transpose_halves(e.0, f.0, g.0, h.0);
+        let [a, b, c, d] = transpose_halves([a, b, c, d]);
+        let [e, f, g, h] = transpose_halves([e, f, g, h]);
         avx2!([
             Self(_mm256_permute2x128_si256::<0x20>(a, e)),
             Self(_mm256_permute2x128_si256::<0x20>(b, f)),
@@ -123,59 +205,21 @@ impl Vector for Native {
             Self(_mm256_permute2x128_si256::<0x31>(d, h)),
         ])
     }
+}
 
-    #[inline(always)]
-    fn sums([a, b, c, d]: [Self; PIVOTS]) -> Self {
-        Self(avx2!({
-            let ab = _mm256_add_epi32(
-                _mm256_unpacklo_epi32(a.0, b.0),
-                _mm256_unpackhi_epi32(a.0, b.0),
-            );
-            let cd = _mm256_add_epi32(
-                _mm256_unpacklo_epi32(c.0, d.0),
-                _mm256_unpackhi_epi32(c.0, d.0),
-            );
-            let halves =
-                _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd));
-            _mm256_add_epi32(halves, _mm256_permute2x128_si256::<1>(halves, halves))
-        }))
-    }
-
-    #[inline(always)]
-    fn part(self, marks: u8) -> Self {
-        let lanes = Self::load(parted_lanes(marks));
-        Self(avx2!(_mm256_permutevar8x32_epi32(self.0, lanes.0)))
-    }
-
-    #[inline(always)]
-    fn to_bytes([a, b, c, d]: [Self; 4]) -> Self {
-        // Packing stays within 128 bits, which leaves the groups of four bytes interleaved.
-        let order = Self::new([0, 4, 1, 5, 2, 6, 3, 7]);
-        Self(avx2!({
-            let (ab, cd) = (_mm256_packs_epi32(a.0, b.0), _mm256_packs_epi32(c.0, d.0));
-            _mm256_permutevar8x32_epi32(_mm256_packs_epi16(ab, cd), order.0)
-        }))
-    }
-
-    #[inline(always)]
-    fn signs(self) -> u8 {
-        avx2!(_mm256_movemask_ps(_mm256_castsi256_ps(self.0))) as u8
-    }
-
-    #[inline(always)]
-    fn outlined<T>(work: impl FnOnce() -> T) -> T {
-        avx2!(enabled(work))
-    }
-
-    #[inline(always)]
-    fn prefetch<T>(address: *const T) {
-        avx2!(_mm_prefetch::<_MM_HINT_T0>(address.cast()));
-    }
+/// The sums of four vectors' lower halves, then of their upper ones.
+#[inline(always)]
+fn half_sums([V(a), V(b), V(c), V(d)]: [V; 4]) -> V {
+    V(avx2!({
+        let ab = _mm256_add_epi32(_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
+        let cd = _mm256_add_epi32(_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));
+        _mm256_add_epi32(_mm256_unpacklo_epi64(ab, cd), _mm256_unpackhi_epi64(ab, cd))
+    }))
 }
 
 /// Transposes the two 4 x 4 squares that lie side by side in four vectors.
 #[inline(always)]
-fn transpose_halves(a: __m256i, b: __m256i, c: __m256i, d: __m256i) -> [__m256i; 4] {
+fn transpose_halves([V(a), V(b), V(c), V(d)]: [V; 4]) -> [__m256i; 4] {
     avx2!({
         let (ab_low, ab_high) = (_mm256_unpacklo_epi32(a, b), _mm256_unpackhi_epi32(a, b));
         let (cd_low, cd_high) = (_mm256_unpacklo_epi32(c, d), _mm256_unpackhi_epi32(c, d));

@@ -1,46 +1,73 @@
 //! The AArch64 back end: a vector is a pair of NEON registers.
 
-use super::{LANES, PIVOTS, Vector, parted_lanes};
 use core::arch::aarch64::*;
 
-/// Runs `work`: NEON is part of the target.
-#[inline(always)]
-pub(super) fn run<T, F: FnOnce() -> T>(work: F) -> Result<T, F> {
-    Ok(work())
+use bytemuck::must_cast;
+
+use super::lanes::{LANES, Vector, marked_lanes};
+use crate::input::score::Key;
+
+/// NEON is part of the target, so every CPU has this back end.
+#[derive(Clone, Copy)]
+pub(crate) struct Native(());
+
+impl Native {
+    #[inline(always)]
+    pub(crate) fn detect() -> Option<Self> {
+        Some(Self(()))
+    }
+
+    /// Runs `work` in a function of its own.
+    #[inline(never)]
+    pub(crate) fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    /// Asks for a cache line. Any address will do.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, address: *const u8) {
+        // SAFETY: a prefetch never faults, and changes nothing that a program can see.
+        unsafe {
+            core::arch::asm!(
+                "prfm pldl1keep, [{}]",
+                in(reg) address,
+                options(readonly, nostack, preserves_flags),
+            );
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Native(int32x4_t, int32x4_t);
+pub(super) struct V(int32x4_t, int32x4_t);
 
 macro_rules! neon {
     ($body:expr) => {
-        // SAFETY: the target has NEON, and every load is of bytes whose length was just checked.
+        // SAFETY: these intrinsics touch no memory, and `has_vectors` is set only for targets with NEON.
         unsafe { $body }
     };
+}
+
+/// Applies an intrinsic to both halves, as whatever lanes it takes.
+macro_rules! halves {
+    ($intrinsic:ident, $a:expr, $b:expr) => {{
+        let first = neon!($intrinsic(must_cast($a.0), must_cast($b.0)));
+        let second = neon!($intrinsic(must_cast($a.1), must_cast($b.1)));
+        V(must_cast(first), must_cast(second))
+    }};
 }
 
 macro_rules! binary {
     ($($method:ident = $intrinsic:ident,)*) => {$(
         #[inline(always)]
         fn $method(self, other: Self) -> Self {
-            let (first, second) = neon!(($intrinsic(self.0, other.0), $intrinsic(self.1, other.1)));
-            Self(bytemuck::cast(first), bytemuck::cast(second))
+            halves!($intrinsic, self, other)
         }
     )*};
 }
 
-impl Native {
-    /// Turns the index of a lane into the indices of its four bytes.
-    #[inline(always)]
-    fn byte_indices(self) -> [uint8x16_t; 2] {
-        let bytes = self
-            .mul(Self::splat(0x0404_0404))
-            .add(Self::splat(0x0302_0100));
-        bytemuck::cast([bytes.0, bytes.1])
-    }
-}
+impl Vector for V {
+    type Cpu = Native;
 
-impl Vector for Native {
     binary! {
         add = vaddq_s32,
         sub = vsubq_s32,
@@ -49,68 +76,129 @@ impl Vector for Native {
         or = vorrq_s32,
         xor = veorq_s32,
         max = vmaxq_s32,
-        gt = vcgtq_s32,
         eq = vceqq_s32,
+        eq_bytes = vceqq_u8,
+        shift_either_way = vshlq_u32,
+        shift_left = vshlq_s32,
     }
 
     #[inline(always)]
-    fn splat(value: i32) -> Self {
-        neon!(Self(vdupq_n_s32(value), vdupq_n_s32(value)))
+    fn new(_: Native, bytes: [u8; 32]) -> Self {
+        let [first, second] = must_cast(bytes);
+        Self(first, second)
     }
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> Self {
-        let start = bytes.as_ptr();
-        neon!({
-            let halves = match bytes.len() {
-                8 => vmovl_s8(vld1_s8(start.cast())),
-                16 => vreinterpretq_s16_u8(vld1q_u8(start)),
-                32 => {
-                    let [first, second] = start.cast::<[int32x4_t; 2]>().read_unaligned();
-                    return Self(first, second);
-                }
-                _ => vdupq_n_s16(0),
-            };
-            Self(vmovl_s16(vget_low_s16(halves)), vmovl_high_s16(halves))
+    fn extend(cpu: Native, bytes: &[u8]) -> Option<Self> {
+        let halves: int16x8_t = match bytes.len() {
+            8 => neon!(vmovl_s8(must_cast(*bytes.first_chunk::<8>()?))),
+            16 => must_cast(*bytes.first_chunk::<16>()?),
+            _ => return Self::load(cpu, bytes),
+        };
+        Some(neon!(Self(
+            vmovl_s16(vget_low_s16(halves)),
+            vmovl_high_s16(halves)
+        )))
+    }
+
+    #[inline(always)]
+    fn with_signs<K: Key>(self, signs: Self) -> Self {
+        let negative = Self::splat(Native(()), 0).gt::<K>(signs);
+        let flipped = self.xor(negative);
+        match size_of::<K>() {
+            4 => flipped.sub(negative),
+            _ => halves!(vsubq_s64, flipped, negative),
+        }
+    }
+
+    #[inline(always)]
+    fn to_bytes([a, b, c, d]: [Self; 4]) -> Self {
+        let evens = |first, second| -> int32x4_t {
+            must_cast(neon!(vuzp1q_u8(must_cast(first), must_cast(second))))
+        };
+        Self(
+            evens(evens(a.0, a.1), evens(b.0, b.1)),
+            evens(evens(c.0, c.1), evens(d.0, d.1)),
+        )
+    }
+
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        Self(self.1, self.0)
+    }
+
+    #[inline(always)]
+    fn byte_sums(vectors: [Self; 4]) -> [u32; 4] {
+        vectors.map(|Self(a, b)| {
+            neon!(vaddlvq_u16(vpadalq_u8(
+                vpaddlq_u8(must_cast(a)),
+                must_cast(b)
+            )))
         })
     }
 
     #[inline(always)]
-    fn load_halves(bytes: &[u8; 64]) -> (Self, Self) {
-        let [a, b, c, d]: [int32x4_t; 4] = bytemuck::cast(*bytes);
-        neon!((
-            Self(vuzp2q_s32(a, b), vuzp2q_s32(c, d)),
-            Self(vuzp1q_s32(a, b), vuzp1q_s32(c, d)),
-        ))
+    fn to_array(self) -> [u32; LANES] {
+        must_cast([self.0, self.1])
     }
 
     #[inline(always)]
-    fn to_array(self) -> [u32; LANES] {
-        bytemuck::cast([self.0, self.1])
+    fn gt<K: Key>(self, other: Self) -> Self {
+        match size_of::<K>() {
+            4 => halves!(vcgtq_s32, self, other),
+            _ => halves!(vcgtq_s64, self, other),
+        }
     }
 
     #[inline(always)]
     fn shift_right<const BITS: i32>(self) -> Self {
+        let shift = |half| must_cast(neon!(vshrq_n_u32::<BITS>(must_cast(half))));
+        Self(shift(self.0), shift(self.1))
+    }
+
+    #[inline(always)]
+    fn signs(self) -> u8 {
+        let places = Self::new(Native(()), must_cast([0, 1, 2, 3, 4, 5, 6, 7]));
+        let bits = self.shift_right::<31>().shift_left(places);
+        neon!(vaddvq_s32(vorrq_s32(bits.0, bits.1))) as u8
+    }
+
+    #[inline(always)]
+    fn byte_signs(self) -> u32 {
+        let places: uint8x16_t = must_cast([0x8040_2010_0804_0201_u64; 2]);
+        neon!({
+            let bits = |half| vandq_u8(vcltzq_s8(must_cast(half)), places);
+            let pairs = vpaddq_u8(bits(self.0), bits(self.1));
+            let fours = vpaddq_u8(pairs, pairs);
+            vgetq_lane_u32::<0>(must_cast(vpaddq_u8(fours, fours)))
+        })
+    }
+
+    #[inline(always)]
+    fn compress(self, marks: u8) -> Self {
+        let table: uint8x16x2_t = must_cast([self.0, self.1]);
+        // The indices of each lane's four bytes.
+        let bytes = marked_lanes(marks).map(|lane| u32::from(lane) * 0x0404_0404 + 0x0302_0100);
+        let [first, second]: [uint8x16_t; 2] = must_cast(bytes);
         neon!(Self(
-            vshrq_n_s32::<BITS>(self.0),
-            vshrq_n_s32::<BITS>(self.1)
+            must_cast(vqtbl2q_u8(table, first)),
+            must_cast(vqtbl2q_u8(table, second))
         ))
     }
 
     #[inline(always)]
-    fn with_signs(self, signs: Self) -> Self {
-        let negative = signs.shift_right::<31>();
-        self.xor(negative).sub(negative)
+    fn evens(self, other: Self) -> Self {
+        neon!(Self(
+            vuzp1q_s32(self.0, self.1),
+            vuzp1q_s32(other.0, other.1)
+        ))
     }
 
     #[inline(always)]
-    fn look_up(self, table: &[u32; 16]) -> Self {
-        let [first, second] = self.and(Self::splat(15)).byte_indices();
-        let table: uint8x16x4_t = bytemuck::cast(*table);
-        neon!(Self(
-            bytemuck::cast(vqtbl4q_u8(table, first)),
-            bytemuck::cast(vqtbl4q_u8(table, second)),
-        ))
+    fn sums([a, b, c, d, e, f, g, h]: [Self; LANES]) -> Self {
+        let pair = |a: Self, b: Self| neon!(vpaddq_s32(vaddq_s32(a.0, a.1), vaddq_s32(b.0, b.1)));
+        let (ab, cd, ef, gh) = (pair(a, b), pair(c, d), pair(e, f), pair(g, h));
+        neon!(Self(vpaddq_s32(ab, cd), vpaddq_s32(ef, gh)))
     }
 
     #[inline(always)]
@@ -129,64 +217,6 @@ impl Vector for Native {
             Self(g0, g1),
             Self(h0, h1),
         ]
-    }
-
-    #[inline(always)]
-    fn sums([a, b, c, d]: [Self; PIVOTS]) -> Self {
-        neon!({
-            let ab = vpaddq_s32(vaddq_s32(a.0, a.1), vaddq_s32(b.0, b.1));
-            let cd = vpaddq_s32(vaddq_s32(c.0, c.1), vaddq_s32(d.0, d.1));
-            Self(vpaddq_s32(ab, cd), vpaddq_s32(ab, cd))
-        })
-    }
-
-    #[inline(always)]
-    fn part(self, marks: u8) -> Self {
-        let table: uint8x16x2_t = bytemuck::cast([self.0, self.1]);
-        let [first, second] = Self::load(parted_lanes(marks)).byte_indices();
-        neon!(Self(
-            bytemuck::cast(vqtbl2q_u8(table, first)),
-            bytemuck::cast(vqtbl2q_u8(table, second)),
-        ))
-    }
-
-    #[inline(always)]
-    fn to_bytes([a, b, c, d]: [Self; 4]) -> Self {
-        let even_bytes = |first, second| -> int32x4_t {
-            bytemuck::cast(neon!(vuzp1q_u8(
-                bytemuck::cast(first),
-                bytemuck::cast(second)
-            )))
-        };
-        Self(
-            even_bytes(even_bytes(a.0, a.1), even_bytes(b.0, b.1)),
-            even_bytes(even_bytes(c.0, c.1), even_bytes(d.0, d.1)),
-        )
-    }
-
-    #[inline(always)]
-    fn signs(self) -> u8 {
-        let bits = self
-            .shift_right::<31>()
-            .and(Self::new([1, 2, 4, 8, 16, 32, 64, 128]));
-        neon!(vaddvq_s32(vorrq_s32(bits.0, bits.1))) as u8
-    }
-
-    #[inline(never)]
-    fn outlined<T>(work: impl FnOnce() -> T) -> T {
-        work()
-    }
-
-    #[inline(always)]
-    fn prefetch<T>(address: *const T) {
-        // SAFETY: a prefetch never faults, and changes nothing that a program can see.
-        unsafe {
-            core::arch::asm!(
-                "prfm pldl1keep, [{}]",
-                in(reg) address,
-                options(readonly, nostack, preserves_flags),
-            );
-        }
     }
 }
 

@@ -1,250 +1,291 @@
-//! Ranks a row from its lists of relevant and irrelevant keys.
+//! Ranks a row by counting.
 //!
-//! Nothing is sorted: a pass over the keys counts those below each of four relevant keys. Where
-//! that would take many passes, both lists are first split at a relevant key, as in quicksort.
+//! 1. Four relevant keys become pivots, each in all lanes of a vector.
+//! 2. One pass over the row's keys, and one over its relevant keys, count those below each pivot.
+//! 3. Where ties matter, further passes do the same for the next greater keys.
+//! 4. The counts become standings. Where the order of ties matters, a tied cell is looked for.
 
-use super::buffer::KeyBuffer;
-use super::keys::Keys;
-use super::{AtTie, PIVOTS, Vector};
+use bytemuck::{must_cast, must_cast_slice};
+
+use super::backend::{Native, V};
+use super::lanes::{LANES, Vector, lanes_per};
+use super::masks::compare;
+use super::scan::ones;
 use crate::input::score::Key;
-use crate::kernel::row::RowSums;
+use crate::kernel::ahead::Ahead;
+use crate::kernel::route::{self, Leg};
+use crate::kernel::standing::{Cells, Count, Detail, Fold, Standing};
 use crate::num::fraction;
-use core::ops::Range;
+use crate::num::sure::Sure;
 
-/// Splits that go deeper than this have met an order made to defeat them.
-const DEEPEST: usize = 64;
+const PIVOTS: usize = LANES / 2;
 
-/// Where the keys within some span of values lie in the buffer. Greater keys lie behind them.
-#[derive(Clone)]
-pub(super) struct Lists {
-    pub relevant: Range<usize>,
-    pub irrelevant: Range<usize>,
+/// No list that is left unsplit has more relevant keys.
+const MOST_FOR_SUMS: usize = 116;
+
+/// The vectors of a pass between two steps of fetching.
+const RUN: usize = 12;
+
+/// Keys to pass over: whole vectors, and a last one that is filled up with the greatest key.
+#[derive(Clone, Copy)]
+pub(super) struct List<'a> {
+    whole: &'a [[u8; 32]],
+    last: V,
+    lanes: u32,
 }
 
-/// Ranks a row that is not [worth splitting](is_worth_splitting), and whose lists are padded.
-///
-/// # Safety
-/// As for [`rank`].
-#[inline(always)]
-pub(super) unsafe fn rank_unsplit<V: Vector, K: Key>(
-    row: Lists,
-    keys: &KeyBuffer<V, K>,
-    before_pass: impl FnMut(),
-) -> RowSums {
-    let mut sums = VectorSums::new();
-    // SAFETY: the caller's promise.
-    unsafe { sums.add_passes(keys, &row, 0, 0, before_pass) };
-    sums.finish(RowSums::default())
+/// What all lists of one length share.
+#[derive(Clone, Copy)]
+pub(super) struct Frame {
+    whole: usize,
+    /// All ones in the last vector's lanes that belong to the list.
+    inside: V,
+    lanes: u32,
 }
 
-/// Whether a relevant key of padded lists equals any other key.
-///
-/// # Safety
-/// As for [`rank`].
-#[inline(always)]
-pub(super) unsafe fn has_tie<V: Vector, K: Key>(lists: &Lists, keys: &KeyBuffer<V, K>) -> bool {
-    let (mut first, mut tied) = (lists.relevant.start, V::splat(0));
-    while first < lists.relevant.end {
-        let mut equal = [V::splat(0); PIVOTS];
-        // SAFETY: the caller's promise.
-        unsafe {
-            let pivots = keys.splats(first);
-            keys.count_equal(lists.relevant.clone(), &pivots, &mut equal);
-            keys.count_equal(lists.irrelevant.clone(), &pivots, &mut equal);
-        }
-        let is_pivot = V::first_lanes(PIVOTS.min(lists.relevant.end - first));
-        tied = tied.or(V::sums(equal).gt(V::splat(1)).and(is_pivot));
-        first += PIVOTS;
-    }
-    tied.signs() != 0
-}
-
-/// Ranks any row, in code that all score types with this key share. Gives up if the splits go
-/// too deep, or where `at_tie` says so.
-///
-/// # Safety
-/// The lists are a vector apart, and end within the capacity of both buffers.
-#[inline(always)]
-pub(super) unsafe fn rank<V: Vector, K: Key>(
-    row: Lists,
-    at_tie: AtTie,
-    mut keys: KeyBuffer<V, K>,
-    mut spare: KeyBuffer<V, K>,
-) -> Option<RowSums> {
-    V::outlined(
-        #[inline(always)]
-        // SAFETY: the caller's promise.
-        move || unsafe { split_and_rank(row, at_tie, &mut keys, &mut spare) },
-    )
-}
-
-/// Goes from the greatest keys down. What lies behind the lists in hand is then spent, so they may
-/// be padded there.
-#[inline(always)]
-unsafe fn split_and_rank<V: Vector, K: Key>(
-    row: Lists,
-    at_tie: AtTie,
-    keys: &mut KeyBuffer<V, K>,
-    spare: &mut KeyBuffer<V, K>,
-) -> Option<RowSums> {
-    let mut sums = VectorSums::new();
-    let mut waiting = heapless::Vec::<(Lists, usize), DEEPEST>::new();
-    let (mut lists, mut depth) = (row.clone(), 0);
-    let mut ties = RowSums::default();
-    loop {
-        let Lists {
-            relevant,
-            irrelevant,
-        } = lists.clone();
-        // SAFETY: lists only ever shrink.
-        unsafe {
-            if !is_worth_splitting(relevant.len(), relevant.len() + irrelevant.len()) {
-                let hits = row.relevant.end - relevant.end;
-                let misses = row.irrelevant.end - irrelevant.end;
-                keys.store(relevant.end, Keys::greatest());
-                keys.store(irrelevant.end, Keys::greatest());
-                if at_tie == AtTie::Stop && has_tie(&lists, keys) {
-                    return None;
-                }
-                sums.add_passes(keys, &lists, hits, misses, || ());
-                let Some(next) = waiting.pop() else {
-                    return Some(sums.finish(ties));
-                };
-                (lists, depth) = next;
-                continue;
-            }
-            depth += 1;
-            if depth > DEEPEST {
-                return None;
-            }
-            let middle = keys.median_of_three(relevant.clone());
-            lists.relevant.start = keys.split(relevant.clone(), middle, spare);
-            lists.irrelevant.start = keys.split(irrelevant.clone(), middle, spare);
-            if lists.relevant.start > relevant.start {
-                let lower = Lists {
-                    relevant: relevant.start..lists.relevant.start,
-                    irrelevant: irrelevant.start..lists.irrelevant.start,
-                };
-                waiting.push((lower, depth)).ok()?;
-            } else if at_tie == AtTie::Stop {
-                return None;
-            } else {
-                // No relevant key is less, so those that are equal are ranked now, and leave.
-                let next = K::narrow(middle.into() + 1);
-                lists.relevant.start = keys.split(relevant.clone(), next, spare);
-                let hits = row.relevant.end - relevant.start;
-                let rank = hits + row.irrelevant.end - lists.irrelevant.start;
-                ties.add(
-                    rank as u32,
-                    hits as u32,
-                    (lists.relevant.start - relevant.start) as u32,
-                );
-            }
-        }
-    }
-}
-
-/// A split costs a few passes and some wrong guesses, and halves the passes that follow. Lists
-/// that are not worth it have at most 88 relevant keys.
-#[inline(always)]
-pub(super) fn is_worth_splitting(relevant: usize, all: usize) -> bool {
-    relevant > 20 && (relevant - 20) * all > 6000
-}
-
-/// A pass keeps its count of relevant keys in this many bits, below its count of the others.
-const HIT_BITS: i32 = 7;
-
-/// [`RowSums`], with a share in each of the first [`PIVOTS`] lanes.
-struct VectorSums<V> {
-    top_is_relevant: V,
-    depth: V,
-    misordered: u64,
-    precisions: u128,
-}
-
-impl<V: Vector> VectorSums<V> {
+impl Frame {
     #[inline(always)]
-    fn new() -> Self {
+    pub fn new<K: Key>(cpu: Native, count: usize) -> Self {
+        let lanes = count * lanes_per::<K>();
+        let whole = lanes.saturating_sub(1) / LANES;
         Self {
-            top_is_relevant: V::splat(0),
-            depth: V::splat(0),
-            misordered: 0,
-            precisions: 0,
+            whole,
+            inside: V::first_lanes(cpu, lanes - whole * LANES),
+            lanes: lanes as u32,
         }
     }
 
-    /// Adds the relevant keys of padded `lists`, which lie below `hits` relevant keys and
-    /// `misses` others.
-    ///
-    /// # Safety
-    /// As for [`rank`].
+    /// The list at the start of `keys`, which go on for a vector more.
     #[inline(always)]
-    unsafe fn add_passes<K: Key>(
-        &mut self,
-        keys: &KeyBuffer<V, K>,
-        lists: &Lists,
-        hits: usize,
-        misses: usize,
-        mut before_pass: impl FnMut(),
-    ) {
-        let Lists {
-            relevant,
-            irrelevant,
-        } = lists;
-        let zero = V::splat(0);
-        let all = V::splat(((irrelevant.len() << HIT_BITS) + relevant.len()) as i32);
-        let (hits_above, misses_above) = (V::splat(hits as i32), V::splat(misses as i32));
-        let mut misordered = zero;
-        let mut first = relevant.start;
-        while first < relevant.end {
-            before_pass();
-            // SAFETY: as above.
-            let minus_below = unsafe {
-                let pivots = keys.splats(first);
-                let mut counts = keys.count_many_below(irrelevant.clone(), &pivots, [zero; PIVOTS]);
-                for count in &mut counts {
-                    *count = count.mul(V::splat(1 << HIT_BITS));
+    pub fn list<K: Key>(self, cpu: Native, keys: &[K]) -> Option<List<'_>> {
+        let vectors = must_cast_slice::<K, u8>(keys).as_chunks().0;
+        let last =
+            V::new(cpu, *vectors.get(self.whole)?).or_else(self.inside, V::greatest::<K>(cpu));
+        Some(List {
+            whole: vectors.get(..self.whole)?,
+            last,
+            lanes: self.lanes,
+        })
+    }
+}
+
+impl List<'_> {
+    /// For each pivot, minus the lanes below it, spread over a vector.
+    #[inline(always)]
+    fn below<K: Key>(
+        self,
+        cpu: Native,
+        pivots: [V; PIVOTS],
+        mut ahead: Option<&mut Ahead>,
+    ) -> [V; PIVOTS] {
+        #[inline(always)]
+        fn add<K: Key>(
+            cpu: Native,
+            counts: &mut [V; PIVOTS],
+            pivots: [V; PIVOTS],
+            vectors: &[[u8; 32]],
+        ) {
+            for &keys in vectors {
+                for (count, pivot) in counts.iter_mut().zip(pivots) {
+                    *count = count.add(pivot.gt::<K>(V::new(cpu, keys)));
                 }
-                keys.count_below(relevant.clone(), &pivots, counts)
-            };
-            // Nothing is at or above a pivot that is only padding.
-            let counts = all.add(V::sums(minus_below));
-            let is_pivot = counts.gt(zero);
-            let hits = counts
-                .and(V::splat((1 << HIT_BITS) - 1))
-                .add(hits_above)
-                .and(is_pivot);
-            let misses = counts
-                .shift_right::<HIT_BITS>()
-                .add(misses_above)
-                .and(is_pivot);
-            let ranks = hits.add(misses);
-            self.top_is_relevant = self.top_is_relevant.or(misses.eq(zero).and(is_pivot));
-            self.depth = self.depth.max(ranks);
-            misordered = misordered.add(misses);
-            let mut precisions = 0;
-            for (rank, hits) in ranks
-                .to_array()
-                .into_iter()
-                .zip(hits.to_array())
-                .take(PIVOTS)
-            {
-                precisions += u64::from(hits) * fraction::reciprocal(rank);
             }
-            self.precisions += u128::from(precisions);
-            first += PIVOTS;
         }
-        self.misordered += u64::from(misordered.to_array().into_iter().take(PIVOTS).sum::<u32>());
+        let ([a, b, c, d], last, mut rest) = (pivots, self.last, self.whole);
+        let mut counts = [
+            a.gt::<K>(last),
+            b.gt::<K>(last),
+            c.gt::<K>(last),
+            d.gt::<K>(last),
+        ];
+        while let Some(ahead) = &mut ahead {
+            ahead.step(cpu);
+            let Some((run, later)) = rest.split_first_chunk::<RUN>() else {
+                break;
+            };
+            add::<K>(cpu, &mut counts, pivots, run);
+            rest = later;
+        }
+        if ahead.is_some() {
+            let (fours, last) = rest.as_chunks::<4>();
+            for four in fours {
+                add::<K>(cpu, &mut counts, pivots, four);
+            }
+            rest = last;
+        }
+        add::<K>(cpu, &mut counts, pivots, rest);
+        counts
+    }
+}
+
+/// Keys to rank.
+pub(super) struct Passes<'a, K> {
+    pub cpu: Native,
+    /// The first `count` are the pivots. They go on for a vector more.
+    pub relevant: &'a [K],
+    pub count: usize,
+    pub others: List<'a>,
+    /// `None` if `others` are the whole row. Otherwise they are irrelevant keys, and both lists lie
+    /// below so many cells.
+    pub higher: Option<Count>,
+}
+
+impl<K: Key> Passes<'_, K> {
+    /// Without the `row`, it gives no `before` or `column`.
+    #[inline(always)]
+    pub fn rank(
+        &self,
+        row: Option<Cells<K>>,
+        ahead: &mut Ahead,
+        fold: &mut impl Fold,
+    ) -> Option<()> {
+        route::note(Leg::VectorPasses);
+        let (cpu, detail) = (self.cpu, fold.detail());
+        let (own, zero) = (
+            Frame::new::<K>(cpu, self.count).list(cpu, self.relevant)?,
+            V::splat(cpu, 0),
+        );
+        let groups = self
+            .relevant
+            .as_chunks::<PIVOTS>()
+            .0
+            .get(..self.count.div_ceil(PIVOTS))?;
+        if let Some(sums) = fold.max_sums() {
+            let mut unranked =
+                V::splat(cpu, self.count as u32).sub(V::new(cpu, must_cast([[0, 1, 2, 3]; 2])));
+            let (mut depth, mut misordered, mut top_is_relevant) = (zero, zero, zero);
+            // Read only after the last pass, which would otherwise wait for each one's products.
+            let mut found = heapless::Vec::<[[u32; PIVOTS]; 2], { MOST_FOR_SUMS / PIVOTS }>::new();
+            for keys in groups {
+                let pivots = self.splats(keys, 0);
+                let below = [
+                    self.others.below::<K>(cpu, pivots, Some(ahead)),
+                    own.below::<K>(cpu, pivots, None),
+                ];
+                // A pivot that only fills up the four gets counts of 0.
+                let is_pivot = unranked.gt::<i32>(zero);
+                let counts = self
+                    .not_below(below, [self.others.lanes, own.lanes])
+                    .and(is_pivot);
+                let misses = counts.sub(counts.swap_halves());
+                (depth, misordered) = (depth.max(counts), misordered.add(misses));
+                top_is_relevant = top_is_relevant.or(misses.eq(zero).and(is_pivot));
+                found.push(must_cast(counts.to_array())).ok()?;
+                unranked = unranked.sub(V::splat(cpu, PIVOTS as u32));
+            }
+            let [[[a, b, c, d], _], [[e, f, g, h], _]]: [[[u32; PIVOTS]; 2]; 2] =
+                must_cast([depth.to_array(), misordered.to_array()]);
+            sums.top_is_relevant |= top_is_relevant.signs() != 0;
+            sums.depth = sums.depth.max(a.max(c).max(b.max(d)));
+            sums.misordered += u64::from((e + g) + (f + h));
+            for &[ranks, hits] in &found {
+                sums.precisions += u128::from(fraction::sum_of_four(
+                    hits,
+                    ranks,
+                    sums.depth < fraction::TABLED,
+                ));
+            }
+            return Some(());
+        }
+
+        for (group, keys) in groups.iter().enumerate() {
+            let pivots = self.splats(keys, 0);
+            let below = [
+                self.others.below::<K>(cpu, pivots, Some(ahead)),
+                own.below::<K>(cpu, pivots, None),
+            ];
+            let at_least = self.not_below(below, [self.others.lanes, own.lanes]);
+            let pivots = self.splats(keys, 1);
+            let below = own.below::<K>(cpu, pivots, None);
+            let (of_others, lanes) = match self.higher {
+                _ if detail >= Detail::Ties => {
+                    (self.others.below::<K>(cpu, pivots, None), self.others.lanes)
+                }
+                None => (below, own.lanes),
+                Some(_) => ([zero; PIVOTS], 0),
+            };
+            let above = self.not_below([of_others, below], [lanes, own.lanes]);
+            let counts: [[u32; PIVOTS]; 4] = must_cast([at_least.to_array(), above.to_array()]);
+            for place in PIVOTS * group..self.count.min(PIVOTS * (group + 1)) {
+                let [rank, hits, above, relevant_above] = counts
+                    .each_ref()
+                    .map(|lanes| lanes.get(place % PIVOTS).copied().sure());
+                let mut standing = Standing::new((rank, hits), (above, relevant_above));
+                standing.complete(
+                    detail,
+                    self.relevant,
+                    place,
+                    #[inline(always)]
+                    |key, earlier| locate(cpu, row?, key, earlier),
+                )?;
+                fold.add(&standing);
+            }
+        }
+        Some(())
     }
 
+    /// Each key, plus `step`, in all lanes.
     #[inline(always)]
-    fn finish(self, others: RowSums) -> RowSums {
-        let depths = self.depth.to_array().into_iter().take(PIVOTS);
-        RowSums {
-            top_is_relevant: others.top_is_relevant | (self.top_is_relevant.signs() != 0),
-            depth: depths.fold(others.depth, u32::max),
-            misordered: others.misordered + self.misordered,
-            precisions: others.precisions + self.precisions,
+    fn splats(&self, keys: &[K; PIVOTS], step: u32) -> [V; PIVOTS] {
+        let mut pivots = [V::splat(self.cpu, step); PIVOTS];
+        for (pivot, &key) in pivots.iter_mut().zip(keys) {
+            *pivot = match lanes_per::<K>() {
+                1 => V::splat_key(self.cpu, key).add(*pivot),
+                _ => V::splat_key(self.cpu, key.into().wrapping_add(step.into())),
+            };
+        }
+        pivots
+    }
+
+    /// For each pivot, the row's cells that are not below it; then the same of the relevant ones.
+    #[inline(always)]
+    fn not_below(&self, [[a, b, c, d], [e, f, g, h]]: [[V; PIVOTS]; 2], lanes: [u32; 2]) -> V {
+        let lanes = halves(self.cpu, lanes).add(V::sums([a, b, c, d, e, f, g, h]));
+        let counts = if lanes_per::<K>() == 2 {
+            lanes.shift_right::<1>()
+        } else {
+            lanes
+        };
+        match self.higher {
+            Some((cells, hits)) => {
+                let hits_too = counts.swap_halves().and(halves(self.cpu, [u32::MAX, 0]));
+                counts.add(hits_too).add(halves(self.cpu, [cells, hits]))
+            }
+            None => counts,
         }
     }
+}
+
+#[inline(always)]
+fn halves(cpu: Native, [first, second]: [u32; 2]) -> V {
+    V::new(cpu, must_cast([[first; PIVOTS], [second; PIVOTS]]))
+}
+
+/// The column of the relevant cell with this key that `earlier` such cells precede, and how many
+/// cells with this key precede it.
+#[inline(always)]
+fn locate<K: Key>(cpu: Native, row: Cells<K>, key: K, mut earlier: u32) -> Option<(u32, u32)> {
+    let (mut before, steps) = (
+        0,
+        row.keys
+            .as_chunks::<32>()
+            .0
+            .iter()
+            .zip(row.truth.as_chunks().0),
+    );
+    for (first, (keys, &truth)) in (0..).step_by(32).zip(steps) {
+        let tied = !(compare::<K, true>(cpu, keys, key)? | compare::<K, false>(cpu, keys, key)?);
+        let mut relevant = tied & ones(cpu, truth);
+        if relevant.count_ones() > earlier {
+            (0..earlier).for_each(|_| relevant &= relevant - 1);
+            let lower = !relevant & (relevant - 1);
+            return Some((
+                first + lower.count_ones(),
+                before + (tied & lower).count_ones(),
+            ));
+        }
+        earlier -= relevant.count_ones();
+        before += tied.count_ones();
+    }
+    None
 }

@@ -3,11 +3,9 @@
 //! It is fine where probabilities and logits are, and logarithmic towards 0, 1 and both
 //! infinities. 0 and 1 have a bin each to themselves, since many models emit them exactly.
 
-use crate::input::score::Keyed;
 use crate::input::units::Units;
 
 const ONE: i64 = 1_f64.to_bits() as i64;
-const HALF: i64 = 0.5_f64.to_bits() as i64;
 const INFINITY: i64 = f64::INFINITY.to_bits() as i64;
 
 /// Each octave is cut into 2^`FINE_BITS` equal parts, of which bins are made.
@@ -45,47 +43,120 @@ const REGIONS: [Region; 4] = [
 ];
 
 impl Region {
-    /// The shares below the `f64` with these bits.
+    /// The shares below a [`place`].
     #[inline(always)]
-    const fn shares_below(&self, magnitude: i64) -> i32 {
-        const fn beyond(place: i32, edge: i32) -> i32 {
-            let distance = place - ((edge + 1023) << FINE_BITS);
-            if distance > 0 { distance } else { 0 }
+    const fn shares_below(&self, place: i32) -> i32 {
+        /// `shares` for each place from this edge up to `top`.
+        const fn from(edge: i32, top: i32, shares: i32) -> i32 {
+            let edge = (edge + 1023) << FINE_BITS;
+            shares
+                .wrapping_mul(if top > edge { top } else { edge })
+                .wrapping_sub(shares.wrapping_mul(edge))
         }
-        let place = (magnitude >> (52 - FINE_BITS)) as i32;
         let ([a, b, c, d, e], [ab, bc, cd, de]) = (self.edges, self.shares);
-        let top = place - beyond(place, e);
-        ab * beyond(top, a)
-            + (bc - ab) * beyond(top, b)
-            + (cd - bc) * beyond(top, c)
-            + (de - cd) * beyond(top, d)
+        let top = if place < (e + 1023) << FINE_BITS {
+            place
+        } else {
+            (e + 1023) << FINE_BITS
+        };
+        from(a, top, ab) + from(b, top, bc - ab) + from(c, top, cd - bc) + from(d, top, de - cd)
     }
 }
 
-const BELOW_ZERO: i32 = REGIONS[0].shares_below(INFINITY);
-const BELOW_ONE: i32 =
-    BELOW_ZERO + REGIONS[1].shares_below(INFINITY) + REGIONS[2].shares_below(INFINITY);
-const ALL: u64 = (BELOW_ONE + REGIONS[3].shares_below(INFINITY)) as u64 + 1;
+/// The exponent and the first `FINE_BITS` of a number's magnitude.
+#[inline(always)]
+const fn place(number: f64) -> i32 {
+    (number.to_bits() << 1 >> (53 - FINE_BITS)) as i32
+}
 
-/// A number of bins, at least 5.
+const LAST_PLACE: i32 = place(f64::INFINITY);
+const BELOW_ZERO: i32 = REGIONS[0].shares_below(LAST_PLACE);
+const BELOW_ONE: i32 =
+    BELOW_ZERO + REGIONS[1].shares_below(LAST_PLACE) + REGIONS[2].shares_below(LAST_PLACE);
+const ALL: u64 = (BELOW_ONE + REGIONS[3].shares_below(LAST_PLACE)) as u64 + 1;
+
+/// The fraction bits of [`Grid::per_share`], which then errs upwards by less than 1 / `ALL`².
+const BITS: u32 = 57;
+const _: () = assert!(ALL * ALL < 1 << BITS);
+
 #[derive(Clone, Copy)]
-pub(super) struct Grid(pub usize);
+pub(super) struct Grid {
+    per_share: u64,
+}
 
 impl Grid {
-    /// The bin of `score`. It never falls as the score rises.
+    /// Of at least 5 bins.
+    #[inline]
+    pub fn new(bins: usize) -> Self {
+        Self {
+            per_share: ((bins as u128 - 4) << BITS).div_ceil(ALL.into()) as u64,
+        }
+    }
+
+    /// The bin of each of `scores`, none of which is -0. It never falls as the score rises.
+    ///
+    /// Each region's term is constant outside it, so that no branch depends on a single score.
     #[inline(always)]
-    pub fn bin(self, score: f64) -> usize {
-        let key = score.key();
-        let [negative, small, near_one, large] = &REGIONS;
-        // Each region's term is constant outside it, so that no branch depends on the score.
-        let to_one = 1.0 - f64::from_bits(key.clamp(HALF, ONE) as u64);
-        let shares = BELOW_ONE
-            - negative.shares_below(-key.min(0))
-            - (REGIONS[1].shares_below(INFINITY) - small.shares_below(key.max(0)))
-            - near_one.shares_below(to_one.to_bits() as i64)
-            + large.shares_below(key.max(0));
-        let passed = [key >= 0, key > 0, key >= ONE, key > ONE].map(usize::from);
-        (shares as u64 * (self.0 as u64 - 4) / ALL) as usize + passed.iter().sum::<usize>()
+    pub fn bins(self, scores: &[f64], bins: &mut [u32], spare: &mut [u32]) {
+        let ([negative, small, near_one, large], one) = (&REGIONS, (ONE >> 32) as i32);
+        let mut greatest = 0;
+        // The floats first, so that the later loops have only narrow lanes.
+        for ((top, shares), &score) in bins.iter_mut().zip(spare.iter_mut()).zip(scores) {
+            let at_least_half = if score > 0.5 { score } else { 0.5 };
+            *shares = place(
+                1.0 - if at_least_half < 1.0 {
+                    at_least_half
+                } else {
+                    1.0
+                },
+            ) as u32;
+            // Its sign and place, and a last bit for any beyond those.
+            *top = (score.to_bits() >> 32) as u32 | u32::from(score.to_bits() as u32 != 0);
+        }
+        for (&top, shares) in bins.iter().zip(spare.iter_mut()) {
+            let below_one = small.shares_below(top as i32 >> (20 - FINE_BITS))
+                - near_one.shares_below(*shares as i32);
+            *shares = (BELOW_ONE - small.shares_below(LAST_PLACE) + below_one) as u32;
+            greatest = greatest.max(top);
+        }
+        // Probabilities need no more.
+        for (&top, shares) in bins
+            .iter()
+            .zip(spare.iter_mut())
+            .take(if greatest > one as u32 { usize::MAX } else { 0 })
+        {
+            let (above, below) = (
+                top as i32 >> (20 - FINE_BITS),
+                (top ^ 1 << 31) as i32 >> (20 - FINE_BITS),
+            );
+            *shares = shares
+                .wrapping_add_signed(large.shares_below(above) - negative.shares_below(below));
+        }
+        let (high, low) = (
+            u64::from((self.per_share >> 32) as u32),
+            self.per_share & 0xffff_ffff,
+        );
+        for (bin, &shares) in bins.iter_mut().zip(&*spare) {
+            let (shares, top) = (u64::from(shares), *bin as i32);
+            let passed = u32::from(top >= 0)
+                + u32::from(top > 0)
+                + u32::from(top >= one)
+                + u32::from(top > one);
+            *bin = ((shares * high + ((shares * low) >> 32)) >> (BITS - 32)) as u32 + passed;
+        }
+    }
+
+    fn bin(self, score: f64) -> usize {
+        let (score, mut bin) = (
+            if score.abs().to_bits() == 0 {
+                0.0
+            } else {
+                score
+            },
+            0,
+        );
+        self.bins(&[score], core::slice::from_mut(&mut bin), &mut [0]);
+        bin as usize
     }
 
     /// The bins that hold a single score.
@@ -115,10 +186,10 @@ mod tests {
 
     #[test]
     fn every_bin_begins_where_the_one_before_ends() {
-        for grid in [256, 1000, 2048].map(Grid) {
+        for (bins, grid) in [256, 1000, 2048].map(|bins| (bins, Grid::new(bins))) {
             assert_eq!(grid.bin(f64::NEG_INFINITY), 0);
-            assert_eq!(grid.bin(f64::INFINITY), grid.0 - 1);
-            for bin in 1..grid.0 {
+            assert_eq!(grid.bin(f64::INFINITY), bins - 1);
+            for bin in 1..bins {
                 let edge = grid.lower_edge(bin);
                 assert!(grid.bin(edge.next_down()) < bin && grid.bin(edge) >= bin);
             }
@@ -133,8 +204,8 @@ mod tests {
     #[test]
     fn no_bin_has_moved() {
         let mut checksum = crc32fast::Hasher::new();
-        for grid in [256, 2048, 5000].map(Grid) {
-            for bin in 0..grid.0 {
+        for (bins, grid) in [256, 2048, 5000].map(|bins| (bins, Grid::new(bins))) {
+            for bin in 0..bins {
                 checksum.update(&grid.lower_edge(bin).to_le_bytes());
             }
         }
@@ -143,7 +214,7 @@ mod tests {
 
     #[test]
     fn never_falls_as_the_score_rises() {
-        let (mut random, grid) = (fastrand::Rng::with_seed(5), Grid(1 << 20));
+        let (mut random, grid) = (fastrand::Rng::with_seed(5), Grid::new(1 << 20));
         let mut scores = std::vec![0.0, 0.5, 1.0];
         for _ in 0..20_000 {
             let magnitude = f64::from_bits(random.u64(850 << 52..1070 << 52));

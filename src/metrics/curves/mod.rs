@@ -8,15 +8,27 @@ pub(crate) mod trace;
 use core::ops::Range;
 
 use super::average::Average;
-use super::row::{RELEVANT, Row, UNKNOWN, UNKNOWN_KEY, UNLISTED_KEY, label_of};
-use super::totals::{Reading, Section, Shape, Sink};
+use super::family::{Meter, Needs, Question, Setup};
+use super::totals::ledger::Inventory;
+use super::totals::section::{Reading, Section};
+use super::totals::sink::{Sink, add_to_count};
 use crate::config::error::require;
-use crate::config::settings::Settings;
+use crate::config::settings::{Policy, Settings};
+use crate::input::score::Key;
+use crate::input::tile::Tile;
 use crate::input::units::Units;
+use crate::num::sure::Sure;
 use crate::{ErrorKind, ScoreType};
 use grid::Grid;
-pub(crate) use trace::Area::{self, *};
-use trace::{Areas, Cells, CurvePoint, Order, Step};
+use trace::{Area, Areas, Cells, CurvePoint, Order, Step};
+
+pub(super) struct Curves;
+
+pub(crate) type Measure = (Average, Area);
+
+pub(super) mod names {
+    pub(crate) use super::{Area::*, Average::*};
+}
 
 /// The types whose rows are tallied apart, since their bins mean different things. `F64` stands
 /// for every type that goes by the grid.
@@ -29,23 +41,13 @@ const SCORED: usize = 0;
 
 /// A label's counts. Its unlisted cells are what the bins leave, so sparse rows need not visit them.
 const POSITIVE: usize = 0;
-const MISSING: usize = 1;
+const UNKNOWN: usize = 1;
 /// A negative and a positive count for each bin.
 const BINS: usize = 2;
 
-fn counts_per_label(settings: Settings) -> usize {
+#[inline(always)]
+fn counts_per_label<P: Policy>(settings: Settings<P>) -> usize {
     BINS + 2 * settings.bins()
-}
-
-pub(super) fn shape(settings: Settings) -> Shape {
-    Shape {
-        tallies: BINNINGS.len(),
-        counts: settings
-            .labels()
-            .saturating_mul(counts_per_label(settings))
-            .saturating_add(1),
-        ..Shape::default()
-    }
 }
 
 /// The key of bin 0, where each key has a bin.
@@ -57,35 +59,164 @@ fn lowest_key(score_type: ScoreType) -> Option<i64> {
     }
 }
 
-pub(super) fn add(sink: &mut Sink, row: &Row, score_type: ScoreType, settings: Settings) {
+/// The cells whose bins are worked out together, whichever rows they belong to.
+const RUN: usize = if cfg!(has_vectors) { 384 } else { 1 };
+
+impl Meter for Curves {
+    type Measure = Measure;
+
     #[inline(always)]
-    fn add_cells(sink: &mut Sink, row: &Row, per_label: usize, bin: impl Fn(i64) -> usize) {
-        let mut counts = sink.counts();
-        counts.add(SCORED);
-        for (&key, &cell) in row.keys.iter().zip(row.cells) {
-            let first = 1 + label_of(cell) * per_label;
-            if cell & (RELEVANT | UNKNOWN) != 0 {
-                counts.add(
-                    first
-                        + if key == UNKNOWN_KEY {
-                            MISSING
-                        } else {
-                            POSITIVE
-                        },
-                );
-            }
-            if key > UNLISTED_KEY {
-                counts.add(first + BINS + 2 * bin(key) + usize::from(cell & RELEVANT != 0));
-            }
+    fn inventory<P: Policy>(settings: Settings<P>) -> Inventory {
+        Inventory {
+            tallies: BINNINGS.len(),
+            counts: settings
+                .labels()
+                .saturating_mul(counts_per_label(settings))
+                .saturating_add(1),
+            ..Inventory::default()
         }
     }
-    let binning = BINNINGS.iter().position(|&own| own == score_type);
-    sink.add_tally(binning.unwrap_or(0), 1);
-    let (per_label, grid) = (counts_per_label(settings), Grid(settings.bins()));
-    let units = settings.quantization().units(score_type);
-    match lowest_key(score_type) {
-        Some(lowest) => add_cells(sink, row, per_label, |key| (key - lowest) as usize),
-        None => add_cells(sink, row, per_label, |key| grid.bin(units.real(key))),
+
+    #[inline(always)]
+    fn declare<P: Policy>(_: &Setup<P>, needs: &mut Needs) {
+        needs.strips = true;
+    }
+
+    #[inline(always)]
+    fn add_strip<P: Policy, K: Key>(sink: &mut Sink, tile: &Tile, setup: &Setup<P>) {
+        let (Some(score_type), settings) = (tile.score_type, setup.settings) else {
+            return;
+        };
+        if tile.first_label == 0 {
+            let binning = BINNINGS.iter().position(|&own| own == score_type);
+            sink.add_rows(tile.rows, binning.unwrap_or(0), Some(SCORED));
+        }
+        let (units, grid) = (
+            settings.quantization().units(score_type),
+            Grid::new(settings.bins()),
+        );
+        let (mut reals, mut slots, mut spare) = ([0.0; RUN], [0; RUN], [0; RUN]);
+        let (keys, per_label) = (tile.keys_from::<K>(0), counts_per_label(settings));
+        let is_plain = !(sink.ledger.is_weighted() || tile.has_listed_scores) && cfg!(has_vectors);
+        // A run is some whole rows, or a part of one.
+        let (run_rows, run_width) = ((RUN / tile.width.max(1)).max(1), tile.width.clamp(1, RUN));
+        for first_row in (0..tile.rows).step_by(run_rows) {
+            for first in (0..tile.width).step_by(run_width) {
+                let (rows, width) = (
+                    run_rows.min(tile.rows - first_row),
+                    run_width.min(tile.width - first),
+                );
+                let start = first_row * tile.width + first;
+                let (keys, truth) = (
+                    keys.get(start..start + rows * width).sure(),
+                    tile.truth.get(start..).sure(),
+                );
+                let slots = slots.get_mut(..keys.len()).sure();
+                if let Some(lowest) = lowest_key(score_type) {
+                    fill_slots(slots, keys, truth, |_, key| {
+                        key.into().wrapping_sub(lowest) as u32
+                    });
+                } else {
+                    units.reals(keys, &mut reals);
+                    grid.bins(&reals, slots, &mut spare);
+                    fill_slots(slots, keys, truth, |bin, _| bin);
+                }
+                if is_plain {
+                    count_plain(
+                        sink.counts()
+                            .get_mut(1 + tile.label(first) * per_label..)
+                            .sure(),
+                        per_label,
+                        slots,
+                        width,
+                    );
+                    continue;
+                }
+                for (index, (&slot, &truth)) in slots.iter().zip(truth).enumerate() {
+                    let (row, column) = if rows == 1 {
+                        (0, index)
+                    } else {
+                        (index / width.max(1), index % width.max(1))
+                    };
+                    let (is_weighted, weight) =
+                        (sink.ledger.is_weighted(), sink.weight(first_row + row));
+                    let start = 1 + tile.label(first + column) * per_label;
+                    for (slot, is_counted) in [
+                        (slot as usize, slot as usize != POSITIVE),
+                        (POSITIVE, truth == 1),
+                    ] {
+                        if is_counted {
+                            add_to_count(sink.counts(), is_weighted, start + slot, weight);
+                        }
+                    }
+                }
+            }
+        }
+        if is_plain {
+            count_positives(
+                sink.counts()
+                    .get_mut(1 + tile.first_label * per_label..)
+                    .sure(),
+                per_label,
+                tile,
+            );
+        }
+    }
+
+    fn read<'a>(
+        (average, area): Measure,
+        question: Question<'a, '_>,
+    ) -> Result<Reading<'a>, ErrorKind> {
+        let histograms = Histograms::open(question.section, question.setup.settings)?;
+        Ok(histograms.read(average, area, question.at, Order::Tied))
+    }
+}
+
+/// Gives each cell its slot among its label's counts. One without a score gets `UNKNOWN` if it is
+/// missing, and otherwise `POSITIVE`, which stands for none.
+#[inline(always)]
+fn fill_slots<K: Key>(slots: &mut [u32], keys: &[K], truth: &[u8], bin: impl Fn(u32, K) -> u32) {
+    for ((slot, &key), &truth) in slots.iter_mut().zip(keys).zip(truth) {
+        let in_bin = (BINS as u32).wrapping_add(bin(*slot, key) << 1 | u32::from(truth));
+        let unscored = if key == K::UNKNOWN { UNKNOWN } else { POSITIVE };
+        *slot = if key > K::UNLISTED {
+            in_bin
+        } else {
+            unscored as u32
+        };
+    }
+}
+
+/// Counts rows of `width` slots, all of which stand for some count. `counts` begin with their first label's.
+#[inline(always)]
+fn count_plain(counts: &mut [u64], per_label: usize, slots: &[u32], width: usize) {
+    for slots in slots.chunks(width.max(1)) {
+        let mut start = 0;
+        for &slot in slots {
+            add_to_count(counts, false, start + slot as usize, 1);
+            start += per_label;
+        }
+    }
+}
+
+/// Counts each label's relevant cells, in a byte each, down the rows of a dense tile.
+#[inline(always)]
+fn count_positives(counts: &mut [u64], per_label: usize, tile: &Tile) {
+    const STEP: usize = 32;
+    for first in (0..tile.width).step_by(STEP) {
+        let mut positives = [0_u8; STEP];
+        for row in 0..tile.rows {
+            let truth = tile
+                .truth
+                .get(row * tile.width + first..)
+                .and_then(<[u8]>::first_chunk::<STEP>);
+            for (count, truth) in positives.iter_mut().zip(truth.copied().sure()) {
+                *count += u8::from(truth == 1);
+            }
+        }
+        for (label, count) in (first..tile.width).zip(positives) {
+            add_to_count(counts, false, label * per_label + POSITIVE, count.into());
+        }
     }
 }
 
@@ -100,7 +231,7 @@ pub(crate) struct Histograms<'a> {
 }
 
 impl<'a> Histograms<'a> {
-    pub(super) fn open(section: Section<'a>, settings: Settings<'a>) -> Result<Self, ErrorKind> {
+    pub fn open(section: Section<'a>, settings: Settings<'a>) -> Result<Self, ErrorKind> {
         let tallies = BINNINGS
             .into_iter()
             .zip((0..).map(|index| section.tally(index)));
@@ -132,7 +263,7 @@ impl<'a> Histograms<'a> {
             Cells::of_label(
                 self.section.count(SCORED),
                 self.count(label, POSITIVE),
-                self.count(label, MISSING),
+                self.count(label, UNKNOWN),
             )
         });
         let bins = self.bytes.map_or(self.settings.bins(), |_| BYTE_VALUES);
@@ -149,7 +280,7 @@ impl<'a> Histograms<'a> {
     }
 
     fn areas(self, label: Option<usize>, order: Order) -> Areas {
-        let single_scores = Grid(self.settings.bins()).single_scores();
+        let single_scores = Grid::new(self.settings.bins()).single_scores();
         let is_one_score = |bin| self.bytes.is_some() || single_scores.contains(&(bin as usize));
         let (all, steps) = self.curve(label);
         Areas::of(all, steps, |bin| {
@@ -189,7 +320,7 @@ impl<'a> Histograms<'a> {
     pub fn points(self, label: Option<usize>) -> impl Iterator<Item = CurvePoint> + use<'a> {
         let threshold = move |bin: i64| match self.bytes {
             Some((lowest, units)) => units.real(lowest + bin),
-            None => Grid(self.settings.bins()).lower_edge(bin as usize),
+            None => Grid::new(self.settings.bins()).lower_edge(bin as usize),
         };
         let (all, steps) = self.curve(label);
         trace::points(all, steps, threshold, self.settings)

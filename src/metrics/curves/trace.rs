@@ -5,8 +5,9 @@
 use crate::Convention;
 use crate::config::settings::Settings;
 use crate::metrics::average::{self, Average, Sum};
-use crate::metrics::totals::Reading;
+use crate::metrics::totals::section::Reading;
 use crate::num::big::{self, Big};
+use crate::num::sure::Sure;
 
 /// The words that hold the weight of any number of cells.
 pub(crate) const ANY_WEIGHT: usize = 4;
@@ -178,7 +179,7 @@ impl<const W: usize> Tracer<W> {
         };
         // A tie counts half: the negatives above once, and those above or tied once more.
         let negatives = first.negative.plus(&last.negative.0);
-        let misordered = self.misordered.0.get_mut(..2 * W).unwrap_or_default();
+        let misordered = self.misordered.0.get_mut(..2 * W).sure();
         big::add_product(misordered, &cells.positive.0, &negatives.0);
 
         let mut precision = precision(through.positive, last.negative);

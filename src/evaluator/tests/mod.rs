@@ -1,0 +1,9 @@
+//! The engine on each back end. All give the same bits, so the public API cannot choose among them.
+
+mod back_end;
+mod fenced;
+mod five;
+mod options;
+mod reference;
+mod routes;
+mod sample;

@@ -1,0 +1,237 @@
+//! The WebAssembly back end: a vector is a pair of 128-bit values.
+
+use core::arch::wasm32::*;
+
+use bytemuck::must_cast;
+
+use super::lanes::{LANES, Vector, marked_lanes};
+use crate::input::score::Key;
+
+/// A module with SIMD loads only where SIMD runs, so there is nothing to detect.
+#[derive(Clone, Copy)]
+pub(crate) struct Native(());
+
+impl Native {
+    #[inline(always)]
+    pub(crate) fn detect() -> Option<Self> {
+        Some(Self(()))
+    }
+
+    /// Runs `work` in a function of its own.
+    #[inline(never)]
+    pub(crate) fn enter<T>(self, work: impl FnOnce() -> T) -> T {
+        work()
+    }
+
+    /// WebAssembly has no such hint.
+    #[inline(always)]
+    pub(crate) fn prefetch(self, _: *const u8) {}
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct V(v128, v128);
+
+/// Applies a function to both halves of its arguments.
+macro_rules! halves {
+    ($function:expr, $($vector:expr),+) => {
+        V($function($($vector.0),+), $function($($vector.1),+))
+    };
+}
+
+macro_rules! binary {
+    ($($method:ident = $function:expr,)*) => {$(
+        #[inline(always)]
+        fn $method(self, other: Self) -> Self {
+            halves!($function, self, other)
+        }
+    )*};
+}
+
+impl Vector for V {
+    type Cpu = Native;
+
+    binary! {
+        add = i32x4_add,
+        sub = i32x4_sub,
+        mul = i32x4_mul,
+        and = v128_and,
+        or = v128_or,
+        xor = v128_xor,
+        max = i32x4_max,
+        eq = i32x4_eq,
+        eq_bytes = i8x16_eq,
+        shift_left = shift_left,
+        shift_either_way = shift_either_way,
+    }
+
+    #[inline(always)]
+    fn new(_: Native, bytes: [u8; 32]) -> Self {
+        let [first, second] = must_cast(bytes);
+        Self(first, second)
+    }
+
+    #[inline(always)]
+    fn extend(cpu: Native, bytes: &[u8]) -> Option<Self> {
+        let halves = match bytes.len() {
+            8 => i16x8_extend_low_i8x16(u64x2_splat(u64::from_le_bytes(*bytes.first_chunk()?))),
+            16 => must_cast(*bytes.first_chunk::<16>()?),
+            _ => return Self::load(cpu, bytes),
+        };
+        Some(Self(
+            i32x4_extend_low_i16x8(halves),
+            i32x4_extend_high_i16x8(halves),
+        ))
+    }
+
+    #[inline(always)]
+    fn to_array(self) -> [u32; LANES] {
+        must_cast([self.0, self.1])
+    }
+
+    #[inline(always)]
+    fn gt<K: Key>(self, other: Self) -> Self {
+        match size_of::<K>() {
+            4 => halves!(i32x4_gt, self, other),
+            _ => halves!(i64x2_gt, self, other),
+        }
+    }
+
+    #[inline(always)]
+    fn with_signs<K: Key>(self, signs: Self) -> Self {
+        let negative = Self::splat(Native(()), 0).gt::<K>(signs);
+        let flipped = self.xor(negative);
+        match size_of::<K>() {
+            4 => flipped.sub(negative),
+            _ => halves!(i64x2_sub, flipped, negative),
+        }
+    }
+
+    #[inline(always)]
+    fn shift_right<const BITS: i32>(self) -> Self {
+        Self(
+            u32x4_shr(self.0, BITS as u32),
+            u32x4_shr(self.1, BITS as u32),
+        )
+    }
+
+    #[inline(always)]
+    fn signs(self) -> u8 {
+        i32x4_bitmask(self.0) | i32x4_bitmask(self.1) << 4
+    }
+
+    #[inline(always)]
+    fn byte_signs(self) -> u32 {
+        u32::from(i8x16_bitmask(self.0)) | u32::from(i8x16_bitmask(self.1)) << 16
+    }
+
+    #[inline(always)]
+    fn compress(self, marks: u8) -> Self {
+        let lanes = marked_lanes(marks).map(|lane| u32::from(lane) * 0x0404_0404 + 0x0302_0100);
+        // These are the indices of each lane's four bytes. One outside its half picks 0.
+        let [first, second]: [v128; 2] = must_cast(lanes);
+        let pick = |bytes| {
+            let later = i8x16_swizzle(self.1, i8x16_sub(bytes, i8x16_splat(16)));
+            v128_or(i8x16_swizzle(self.0, bytes), later)
+        };
+        Self(pick(first), pick(second))
+    }
+
+    #[inline(always)]
+    fn evens(self, other: Self) -> Self {
+        Self(evens(self.0, self.1), evens(other.0, other.1))
+    }
+
+    #[inline(always)]
+    fn to_bytes(masks: [Self; 4]) -> Self {
+        let [a, b, c, d] = masks.map(|mask| i16x8_narrow_i32x4(mask.0, mask.1));
+        Self(i8x16_narrow_i16x8(a, b), i8x16_narrow_i16x8(c, d))
+    }
+
+    #[inline(always)]
+    fn swap_halves(self) -> Self {
+        Self(self.1, self.0)
+    }
+
+    #[inline(always)]
+    fn byte_sums(vectors: [Self; 4]) -> [u32; 4] {
+        must_cast(sums(vectors.map(|vector| {
+            let pairs = halves!(u16x8_extadd_pairwise_u8x16, vector);
+            u32x4_extadd_pairwise_u16x8(i16x8_add(pairs.0, pairs.1))
+        })))
+    }
+
+    #[inline(always)]
+    fn sums(vectors: [Self; LANES]) -> Self {
+        let [a, b, c, d, e, f, g, h] = vectors.map(|vector| i32x4_add(vector.0, vector.1));
+        Self(sums([a, b, c, d]), sums([e, f, g, h]))
+    }
+
+    #[inline(always)]
+    fn transpose([a, b, c, d, e, f, g, h]: [Self; LANES]) -> [Self; LANES] {
+        let [a0, b0, c0, d0] = transpose_square([a.0, b.0, c.0, d.0]);
+        let [e0, f0, g0, h0] = transpose_square([a.1, b.1, c.1, d.1]);
+        let [a1, b1, c1, d1] = transpose_square([e.0, f.0, g.0, h.0]);
+        let [e1, f1, g1, h1] = transpose_square([e.1, f.1, g.1, h.1]);
+        [
+            Self(a0, a1),
+            Self(b0, b1),
+            Self(c0, c1),
+            Self(d0, d1),
+            Self(e0, e1),
+            Self(f0, f1),
+            Self(g0, g1),
+            Self(h0, h1),
+        ]
+    }
+}
+
+/// 2 to the power of each lane's low byte, or 0 where that is not below 32. WebAssembly shifts all
+/// lanes by one count, so a shift by lanes is a product with this.
+#[inline(always)]
+fn powers_of_two(counts: v128) -> v128 {
+    let spread =
+        i8x16_shuffle::<0, 0, 0, 0, 4, 4, 4, 4, 8, 8, 8, 8, 12, 12, 12, 12>(counts, counts);
+    let within_byte = i8x16_sub(spread, u32x4_splat(0x1810_0800));
+    i8x16_swizzle(u64x2(0x8040_2010_0804_0201, 0), within_byte)
+}
+
+#[inline(always)]
+fn shift_left(values: v128, counts: v128) -> v128 {
+    i32x4_mul(values, powers_of_two(counts))
+}
+
+#[inline(always)]
+fn shift_either_way(values: v128, counts: v128) -> v128 {
+    // A shift to the right is the upper half of one to the left, by 32 more.
+    let factors = powers_of_two(i32x4_add(counts, i32x4_splat(32)));
+    let low = u64x2_extmul_low_u32x4(values, factors);
+    let high = u64x2_extmul_high_u32x4(values, factors);
+    v128_or(shift_left(values, counts), odds(low, high))
+}
+
+#[inline(always)]
+fn evens(first: v128, second: v128) -> v128 {
+    i32x4_shuffle::<0, 2, 4, 6>(first, second)
+}
+
+#[inline(always)]
+fn odds(first: v128, second: v128) -> v128 {
+    i32x4_shuffle::<1, 3, 5, 7>(first, second)
+}
+
+#[inline(always)]
+fn sums([a, b, c, d]: [v128; 4]) -> v128 {
+    let pairs = |first, second| i32x4_add(evens(first, second), odds(first, second));
+    pairs(pairs(a, b), pairs(c, d))
+}
+
+#[inline(always)]
+fn transpose_square([a, b, c, d]: [v128; 4]) -> [v128; 4] {
+    let (even, odd) = ([evens(a, b), evens(c, d)], [odds(a, b), odds(c, d)]);
+    [
+        evens(even[0], even[1]),
+        evens(odd[0], odd[1]),
+        odds(even[0], even[1]),
+        odds(odd[0], odd[1]),
+    ]
+}

@@ -1,0 +1,253 @@
+//! Lays out the families' totals one after another, and calls each family that is on.
+
+use super::block::Block;
+use super::family::{Meter, Needs, Question, Setup};
+use super::totals::ledger::{Inventory, Ledger};
+use super::totals::section::{Reading, Section, Total, accurate_weight};
+use super::totals::sink::Sink;
+use crate::config::error::require;
+use crate::config::settings::{Built, Policy, Settings};
+use crate::input::score::Key;
+use crate::input::tile::Tile;
+use crate::input::weights::Weight;
+use crate::kernel::standing::Standing;
+use crate::num::sure::Sure;
+use crate::{Argument, ErrorKind, Family, Metric};
+
+/// A family's totals and scratch.
+type Words<'a> = (&'a mut [u64], &'a mut [u64]);
+
+/// Calls a method of [`Meter`] in each family that is on, with a sink and then the arguments.
+macro_rules! call_each {
+    ($all:ident, $weights:ident, $setup:ident, [$($family:ident $module:ident)*], $method:ident $generics:tt $arguments:tt) => {
+        $(if $setup.settings.has(Family::$family) {
+            let (words, scratch) = (&mut *$all.$module.0, &mut *$all.$module.1);
+            let ledger = ledger::<super::$module::$family, P>($setup.settings);
+            let sink = &mut Sink { words, ledger, weights: $weights, scratch };
+            call_each!(@one super::$module::$family, sink, $method $generics $arguments);
+        })*
+    };
+    (@one $meter:ty, $sink:ident, $method:ident [$($generic:tt),*] ($($argument:expr),*)) => {
+        <$meter>::$method::<$($generic),*>($sink, $($argument),*)
+    };
+}
+
+macro_rules! families {
+    ($(
+        $(#[doc = $about:literal])+
+        $family:ident = $bit:literal, $family_name:literal if ($built:expr) $(=> $module:ident {$(
+            $(#[doc = $doc:literal])+
+            $metric:ident = $id:literal, $name:literal, $direction:ident, $argument:ident => $measure:expr;
+        )+})?
+    )+) => {
+        meters! { $($($family $module { $($metric => $measure;)+ })?)+ }
+    };
+}
+
+macro_rules! meters {
+    ($($family:ident $module:ident { $($metric:ident => $measure:expr;)+ })+) => {
+        /// What each family calls a metric, if it is one of its own.
+        pub(crate) mod measure {$(
+            #[inline(always)]
+            pub(crate) fn $module(metric: crate::Metric) -> Option<crate::metrics::$module::Measure> {
+                use crate::metrics::$module::names::*;
+                match metric {
+                    $(crate::Metric::$metric => Some($measure),)+
+                    _ => None,
+                }
+            }
+        )+}
+
+        /// Whether `holds` is true of the overall totals and then of each family's, in order.
+        #[inline(always)]
+        pub(crate) fn all_ledgers<P: Policy>(
+            settings: Settings<P>,
+            mut holds: impl FnMut(Option<Family>, Ledger) -> bool,
+        ) -> bool {
+            holds(None, overall(settings))
+                $(&& (!settings.has(Family::$family)
+                    || holds(Some(Family::$family), ledger::<super::$module::$family, P>(settings))))+
+        }
+
+        /// The words of all the families' scratch.
+        #[inline(always)]
+        pub(crate) fn scratch_words<P: Policy>(settings: Settings<P>) -> usize {
+            0 $(+ usize::from(settings.has(Family::$family)) * super::$module::$family::scratch_words(settings))+
+        }
+
+        /// How many standings there must be room for.
+        #[inline(always)]
+        pub(crate) fn kept_standings<P: Policy>(settings: Settings<P>) -> usize {
+            let is_kept = false $(|| (super::$module::$family::TAKES_STANDINGS && settings.has(Family::$family)))+;
+            settings.labels() * usize::from(is_kept)
+        }
+
+        #[inline(always)]
+        pub(crate) fn needs<P: Policy>(setup: &Setup<P>) -> Needs {
+            let mut needs = Needs::default();
+            $(if setup.settings.has(Family::$family) {
+                super::$module::$family::declare(setup, &mut needs);
+            })+
+            needs
+        }
+
+        /// An evaluator's totals, open for adding. See [`Meter`] for the steps.
+        pub(crate) struct Sinks<'a> {
+            overall: &'a mut [u64],
+            $($module: Words<'a>,)+
+        }
+
+        impl<'a> Sinks<'a> {
+            #[inline(always)]
+            pub fn new<P: Policy>(mut totals: &'a mut [u64], mut scratch: &'a mut [u64], settings: Settings<P>) -> Self {
+                Self {
+                    overall: totals.split_off_mut(..overall(settings).words()).sure(),
+                    $($module: if settings.has(Family::$family) {
+                        let words = ledger::<super::$module::$family, P>(settings).words();
+                        let own = super::$module::$family::scratch_words(settings);
+                        (totals.split_off_mut(..words).sure(), scratch.split_off_mut(..own).sure())
+                    } else {
+                        Words::default()
+                    },)+
+                }
+            }
+
+            #[inline(always)]
+            pub fn add_tile<P: Policy, K: Key, const ROWS: usize>(&mut self, tile: &Tile, weights: &[Weight], setup: &Setup<P>) {
+                call_each!(self, weights, setup, [$($family $module)+], add_tile[P, K, ROWS](tile, setup));
+            }
+
+            #[inline(always)]
+            pub fn add_standings<P: Policy>(&mut self, standings: &mut [Standing], relevant: u32, weights: &[Weight], setup: &Setup<P>) {
+                call_each!(self, weights, setup, [$($family $module)+], add_standings[P](standings, relevant, setup));
+            }
+
+            #[inline(always)]
+            pub fn add_block<P: Policy, const ROWS: usize>(&mut self, block: &Block<ROWS>, weights: &[Weight], setup: &Setup<P>) {
+                let ledger = overall(setup.settings);
+                let mut overall = Sink { words: self.overall, ledger, weights, scratch: &mut [] };
+                overall.add_rows(block.len(), 0, ledger.is_weighted().then_some(0));
+                call_each!(self, weights, setup, [$($family $module)+], add_block[P, ROWS](block, setup));
+            }
+
+            #[inline(always)]
+            pub fn add_strip<P: Policy, K: Key>(&mut self, tile: &Tile, weights: &[Weight], setup: &Setup<P>) {
+                call_each!(self, weights, setup, [$($family $module)+], add_strip[P, K](tile, setup));
+            }
+        }
+
+        /// What `totals` say of `metric`, at a label or cut-off if it takes one.
+        #[cfg_attr(feature = "options", inline(never))]
+        #[cfg_attr(not(feature = "options"), inline(always))]
+        pub(crate) fn read<'a>(
+            metric: Metric,
+            at: Option<usize>,
+            totals: &'a [u64],
+            setup: &Setup<'a>,
+        ) -> Result<Reading<'a>, ErrorKind> {
+            let settings = setup.settings;
+            $(if settings.has(Family::$family) && let Some(measure) = measure::$module(metric) {
+                let argument = match metric {
+                    $(Metric::$metric => const { Metric::$metric.argument() },)+
+                    _ => Argument::None,
+                };
+                let at = check_argument(argument, at, settings)?;
+                let (section, weight) = (section(Family::$family, totals, settings), &weight(totals, settings)?);
+                let question = Question { at, section, rows: rows(totals), weight, setup };
+                return super::$module::$family::read(measure, question);
+            })+
+            Err(ErrorKind::FamilyNotEnabled)
+        }
+    };
+}
+
+include!("../config/ids/metric.rs");
+
+#[inline(always)]
+fn ledger<M: Meter, P: Policy>(settings: Settings<P>) -> Ledger {
+    Ledger::new(M::inventory(settings), settings)
+}
+
+/// The totals begin with the number of rows and, where they have weights, the sum of those.
+#[inline(always)]
+fn overall<P: Policy>(settings: Settings<P>) -> Ledger {
+    let counts = settings.weighted().into();
+    Ledger::new(
+        Inventory {
+            tallies: 1,
+            counts,
+            ..Inventory::default()
+        },
+        settings,
+    )
+}
+
+/// The words of all the totals. Saturates where the address space is too small.
+#[inline(always)]
+pub(crate) fn total_words<P: Policy>(settings: Settings<P>) -> usize {
+    let mut words = 0_usize;
+    all_ledgers(
+        settings,
+        #[inline(always)]
+        |_, ledger| {
+            words = words.saturating_add(ledger.words());
+            true
+        },
+    );
+    words
+}
+
+/// The rows that `totals` cover.
+#[inline(always)]
+pub(crate) fn rows(totals: &[u64]) -> u64 {
+    totals.first().copied().sure()
+}
+
+/// The weight of all rows, unless it is too small to read anything by.
+#[inline(always)]
+pub(crate) fn weight(totals: &[u64], settings: Settings) -> Result<Total, ErrorKind> {
+    if !settings.weighted() {
+        return Ok(Total::from(&[rows(totals)]));
+    }
+    accurate_weight(totals.get(overall(settings).count(0)).sure(), rows(totals))
+}
+
+/// The totals of a family that is on.
+#[inline(always)]
+pub(crate) fn section<'a>(
+    family: Family,
+    mut totals: &'a [u64],
+    settings: Settings<Built>,
+) -> Section<'a> {
+    let mut found = overall(settings);
+    all_ledgers(
+        settings,
+        #[inline(always)]
+        |own, ledger| {
+            found = ledger;
+            own != Some(family) && totals.split_off(..ledger.words()).is_some()
+        },
+    );
+    Section {
+        words: totals,
+        ledger: found,
+    }
+}
+
+#[inline(always)]
+fn check_argument(
+    argument: Argument,
+    at: Option<usize>,
+    settings: Settings,
+) -> Result<usize, ErrorKind> {
+    require(
+        at.is_some() == (argument != Argument::None),
+        ErrorKind::WrongArgument,
+    )?;
+    let at = at.unwrap_or(0);
+    require(
+        argument != Argument::Label || at < settings.labels(),
+        ErrorKind::LabelOutOfRange,
+    )?;
+    Ok(at)
+}

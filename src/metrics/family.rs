@@ -1,0 +1,91 @@
+//! What a family of metrics provides.
+
+use super::block::Block;
+use super::totals::ledger::Inventory;
+use super::totals::section::{Reading, Section, Total};
+use super::totals::sink::Sink;
+use crate::ErrorKind;
+use crate::config::settings::{Built, Policy, Settings};
+use crate::input::score::Key;
+use crate::input::tile::Tile;
+use crate::kernel::standing::Standing;
+
+/// An evaluator's options, as the families read them.
+#[derive(Clone, Copy)]
+pub(crate) struct Setup<'a, P = Built> {
+    pub settings: Settings<'a, P>,
+    pub cutoffs: &'a [u32],
+    pub propensities: &'a [f64],
+    pub discount_sums: &'a [u64],
+}
+
+/// What the engine must work out for the families.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Needs {
+    /// A block's sums over the whole ranking.
+    pub sums: bool,
+    /// Its counts of pairs too.
+    pub pairs: bool,
+    /// Where the relevant labels stand among this many first places.
+    pub top_places: u32,
+    /// Which label each standing belongs to, for all of them.
+    pub labels: bool,
+    /// A second pass, for [`Meter::add_strip`].
+    pub strips: bool,
+}
+
+/// A metric to read, and the totals to read it from.
+pub(crate) struct Question<'a, 's> {
+    /// A label in range, a cut-off, or 0 for a metric that takes neither.
+    pub at: usize,
+    pub section: Section<'a>,
+    /// Of all the evaluator's rows.
+    pub rows: u64,
+    pub weight: &'s Total,
+    pub setup: &'s Setup<'a>,
+}
+
+/// A family. It implements the steps at which it has something to add. Each is given rows that have
+/// passed every check, and must add the same whenever it is given them again: that is how a
+/// refused batch is undone.
+pub(crate) trait Meter {
+    /// What it calls one of its metrics.
+    type Measure;
+
+    /// Whether it has an `add_standings`, for which the evaluator must keep room.
+    const TAKES_STANDINGS: bool = false;
+
+    fn inventory<P: Policy>(settings: Settings<P>) -> Inventory;
+
+    /// The length of [`Sink::scratch`].
+    #[inline(always)]
+    fn scratch_words<P: Policy>(_: Settings<P>) -> usize {
+        0
+    }
+
+    #[inline(always)]
+    fn declare<P: Policy>(_: &Setup<P>, _: &mut Needs) {}
+
+    /// Adds the cells of a few rows, before they are ranked. `ROWS` is that of their block.
+    #[inline(always)]
+    fn add_tile<P: Policy, K: Key, const ROWS: usize>(_: &mut Sink, _: &Tile, _: &Setup<P>) {}
+
+    /// Adds one row that has this many relevant labels, if [`Block::top`] cannot hold what
+    /// [`Needs::top_places`] asks. Each standing has its label in place of its column.
+    #[inline(always)]
+    fn add_standings<P: Policy>(_: &mut Sink, _: &mut [Standing], _relevant: u32, _: &Setup<P>) {}
+
+    /// Adds the rows of the latest tiles, by what the kernels have found.
+    #[inline(always)]
+    fn add_block<P: Policy, const ROWS: usize>(_: &mut Sink, _: &Block<ROWS>, _: &Setup<P>) {}
+
+    /// Adds some labels of a few rows, once the whole batch has passed. The next tile has the same
+    /// labels, so their totals stay in the cache.
+    #[inline(always)]
+    fn add_strip<P: Policy, K: Key>(_: &mut Sink, _: &Tile, _: &Setup<P>) {}
+
+    fn read<'a>(
+        measure: Self::Measure,
+        question: Question<'a, '_>,
+    ) -> Result<Reading<'a>, ErrorKind>;
+}

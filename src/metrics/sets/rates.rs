@@ -1,0 +1,111 @@
+//! The functions of confusion counts, and what each convention makes of 0/0.
+
+use crate::config::settings::{Policy, Settings};
+use crate::num::real::Real;
+use crate::{Convention, ZeroDivision};
+
+/// True positives, false positives, false negatives and true negatives.
+pub(super) type Confusion<T> = [T; 4];
+
+/// A function of confusion counts. The first six have a mean over rows, in this order.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Rate {
+    Precision,
+    Recall,
+    F1,
+    Fbeta,
+    Jaccard,
+    Specificity,
+    Mcc,
+    BalancedAccuracy,
+}
+use Rate::*;
+
+/// Whether a rate of 0/0 counts as 1 or as 0, given which outcomes occur. `None` skips it.
+#[inline(always)]
+pub(super) fn zero_over_zero<P: Policy>(
+    rate: Rate,
+    occurs: Confusion<bool>,
+    settings: Settings<P>,
+) -> Option<bool> {
+    let [tp, fp, fn_, _] = occurs;
+    let vacuous = !(tp || fp || fn_);
+    match (settings.zero_division(), rate, settings.convention()) {
+        (ZeroDivision::Zero, ..) => Some(false),
+        (ZeroDivision::One, ..) => Some(true),
+        (ZeroDivision::Skip, ..) => None,
+        (_, Specificity, Convention::Mulan) => Some(!fn_),
+        (_, Mcc, Convention::ScikitLearn) => Some(false),
+        (_, Specificity | Mcc | BalancedAccuracy, _) => None,
+        (_, _, Convention::ScikitLearn) => Some(false),
+        (_, _, Convention::Mulan) => Some(vacuous),
+        (_, _, Convention::Default | Convention::Zhang) => (!vacuous).then_some(false),
+    }
+}
+
+impl Rate {
+    /// Whether it takes only sums and a division, so that a build with `counts` alone has it.
+    #[inline(always)]
+    pub(super) fn is_ratio(self) -> bool {
+        !matches!(self, Mcc | BalancedAccuracy)
+    }
+}
+
+pub(crate) fn rate_of(rate: Rate, confusion: &Confusion<f64>, settings: Settings) -> Option<f64> {
+    let &[tp, fp, fn_, tn] = confusion;
+    let (tp, fp, fn_, tn) = (Real(tp), Real(fp), Real(fn_), Real(tn));
+    let (numerator, denominator) = match rate {
+        Fbeta | Mcc | BalancedAccuracy if cfg!(feature = "sets") => {
+            let (numerator, denominator) = with_products(rate, *confusion, settings);
+            (
+                Real(numerator),
+                Real(if denominator > 0.0 { denominator } else { 0.0 }),
+            )
+        }
+        Precision => (tp, tp + fp),
+        Recall => (tp, tp + fn_),
+        Jaccard => (tp, tp + fn_ + fp),
+        Specificity => (tn, tn + fp),
+        _ => (tp + tp, tp + tp + fn_ + fp),
+    };
+    if !denominator.is_zero() {
+        return Some((numerator / denominator).0);
+    }
+    let occurs = [!tp.is_zero(), !fp.is_zero(), !fn_.is_zero(), !tn.is_zero()];
+    zero_over_zero(rate, occurs, settings).map(|is_one| if is_one { 1.0 } else { 0.0 })
+}
+
+/// The numerator and denominator of F-beta, Matthews correlation or balanced accuracy.
+fn with_products(rate: Rate, confusion: Confusion<f64>, settings: Settings) -> (f64, f64) {
+    let [tp, fp, fn_, tn] = confusion;
+    let (positives, negatives) = (tp + fn_, tn + fp);
+    let lacks_a_class_under = |convention| {
+        positives * negatives == 0.0
+            && settings.convention() == convention
+            && settings.zero_division() == ZeroDivision::Convention
+    };
+    match rate {
+        Fbeta => {
+            let (beta, hits) = (
+                settings.beta(),
+                (1.0 + settings.beta() * settings.beta()) * tp,
+            );
+            (hits, hits + beta * beta * fn_ + fp)
+        }
+        Mcc => (
+            tp * tn - fp * fn_,
+            libm::sqrt((positives * negatives) * ((tp + fp) * (tn + fn_))),
+        ),
+        // scikit-learn averages over the classes that occur.
+        BalancedAccuracy if lacks_a_class_under(Convention::ScikitLearn) => {
+            (tp + tn, positives + negatives)
+        }
+        // Mulan gives the absent class a recall of 1 if no cell is wrong, and else of 0.
+        BalancedAccuracy if lacks_a_class_under(Convention::Mulan) => {
+            let cells = positives + negatives;
+            let absent = if fp + fn_ == 0.0 { cells } else { 0.0 };
+            (tp + tn + absent, 2.0 * cells)
+        }
+        _ => (tp * negatives + tn * positives, 2.0 * positives * negatives),
+    }
+}

@@ -1,0 +1,129 @@
+//! Where each of a family's totals lies. docs/snapshots.md gives the same as a table.
+
+use core::ops::Range;
+
+use crate::Family;
+use crate::config::settings::{Built, Policy, Settings};
+
+/// How many totals of each kind a family keeps, in the order in which they are stored.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Inventory {
+    /// Means over rows of a 64-bit value.
+    pub means: usize,
+    /// Ratios of two sums of 128-bit values.
+    pub ratios: usize,
+    /// Numbers of rows, whatever their weights.
+    pub tallies: usize,
+    /// Sums of row weights.
+    pub counts: usize,
+}
+
+/// An inventory, with the options that decide the totals' widths.
+#[derive(Clone, Copy)]
+pub(crate) struct Ledger {
+    inventory: Inventory,
+    weighted: bool,
+    squares: bool,
+}
+
+impl Ledger {
+    #[inline(always)]
+    pub fn new<P: Policy>(inventory: Inventory, settings: Settings<P>) -> Self {
+        Self {
+            inventory,
+            weighted: settings.weighted(),
+            squares: settings.has(Family::StandardErrors),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_weighted(self) -> bool {
+        Built::HAS_WEIGHTS && self.weighted
+    }
+
+    #[inline(always)]
+    pub fn has_squares(self) -> bool {
+        cfg!(feature = "standard-errors") && self.squares
+    }
+
+    /// The widths of a mean's rows, Σ w·v, Σ w, Σ w·v² and Σ w².
+    #[inline(always)]
+    pub fn mean_widths(self) -> [usize; 5] {
+        let squares = usize::from(self.has_squares());
+        match self.is_weighted() {
+            false => [1, 2, 0, 3 * squares, 0],
+            true => [1, 4, 3, 5 * squares, 5 * squares],
+        }
+    }
+
+    /// The widths of a ratio's rows, numerator and denominator.
+    #[inline(always)]
+    pub fn ratio_widths(self) -> [usize; 3] {
+        if self.is_weighted() {
+            [1, 5, 5]
+        } else {
+            [1, 3, 3]
+        }
+    }
+
+    #[inline(always)]
+    fn count_width(self) -> usize {
+        if self.is_weighted() { 3 } else { 1 }
+    }
+
+    /// Whether `holds` is true of the width of every total, in order.
+    #[inline(always)]
+    pub fn all_widths(self, mut holds: impl FnMut(usize) -> bool) -> bool {
+        let Inventory {
+            means,
+            ratios,
+            tallies,
+            counts,
+        } = self.inventory;
+        let mut each =
+            |times, widths: &[usize]| (0..times).all(|_| widths.iter().all(|&width| holds(width)));
+        each(means, &self.mean_widths())
+            && each(ratios, &self.ratio_widths())
+            && each(tallies, &[1])
+            && each(counts, &[self.count_width()])
+    }
+
+    /// Saturates where the address space is too small.
+    #[inline(always)]
+    pub fn words(self) -> usize {
+        let counts = self.inventory.counts.saturating_mul(self.count_width());
+        counts.saturating_add(self.count(0).start)
+    }
+
+    #[inline(always)]
+    pub fn mean(self, index: usize) -> Range<usize> {
+        let [a, b, c, d, e] = self.mean_widths();
+        slot(0, index, a + b + c + d + e)
+    }
+
+    #[inline(always)]
+    pub fn ratio(self, index: usize) -> Range<usize> {
+        let [a, b, c] = self.ratio_widths();
+        slot(self.mean(self.inventory.means).start, index, a + b + c)
+    }
+
+    #[inline(always)]
+    pub fn tally(self, index: usize) -> usize {
+        self.ratio(self.inventory.ratios).start + index
+    }
+
+    #[inline(always)]
+    pub fn count(self, index: usize) -> Range<usize> {
+        slot(
+            self.tally(self.inventory.tallies),
+            index,
+            self.count_width(),
+        )
+    }
+}
+
+#[inline(always)]
+fn slot(first: usize, index: usize, width: usize) -> Range<usize> {
+    let start = first + index * width;
+    start..start + width
+}

@@ -1,0 +1,39 @@
+//! Dividing a run of words among its users.
+
+use bytemuck::{Pod, must_cast_slice_mut};
+
+use super::sure::Sure;
+
+/// The first runs of `words`, of these lengths.
+#[inline(always)]
+pub(crate) fn split<const N: usize>(mut words: &[u64], lengths: [usize; N]) -> [&[u64]; N] {
+    let mut runs = [[].as_slice(); N];
+    for (run, length) in runs.iter_mut().zip(&lengths) {
+        *run = words.split_off(..*length).sure();
+    }
+    runs
+}
+
+/// [`split`], for writing.
+#[inline(always)]
+pub(crate) fn split_mut<const N: usize>(
+    mut words: &mut [u64],
+    lengths: [usize; N],
+) -> [&mut [u64]; N] {
+    let mut runs: [&mut [u64]; N] = core::array::from_fn(|_| Default::default());
+    for (run, length) in runs.iter_mut().zip(&lengths) {
+        *run = words.split_off_mut(..*length).sure();
+    }
+    runs
+}
+
+/// The words that `count` values take.
+pub(crate) const fn words_for<T>(count: usize) -> usize {
+    (count * size_of::<T>()).div_ceil(8)
+}
+
+/// Takes room for `count` values off the front of `words`, if they have it.
+#[inline(always)]
+pub(crate) fn carve<'a, T: Pod>(words: &mut &'a mut [u64], count: usize) -> Option<&'a mut [T]> {
+    must_cast_slice_mut(words.split_off_mut(..words_for::<T>(count))?).get_mut(..count)
+}
