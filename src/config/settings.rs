@@ -46,6 +46,9 @@ pub(crate) trait Policy: Copy {
     const HAS_MISSING_TRUTH: bool = Self::CHOICES & flag_bits(MISSING_TRUTH) != 0;
     const HAS_THRESHOLDS: bool = Self::CHOICES & flag_bits(THRESHOLDS) != 0;
     const HAS_WEIGHTS: bool = Self::CHOICES & flag_bits(WEIGHTED) != 0;
+    const COVERS_THE_BUILD: bool = Self::FAMILIES == Built::FAMILIES
+        && Self::CHOICES == Built::CHOICES
+        && Self::PREDICTS_TOP == Built::PREDICTS_TOP;
 }
 
 /// All that this build's features allow.
@@ -55,6 +58,10 @@ pub(crate) struct Built;
 /// The five under the default options, with any one threshold, scale and zero point.
 #[derive(Clone, Copy)]
 pub(crate) struct Plain;
+
+/// As much of the `monitor` profile as this build has: also sets, and a threshold for each label.
+#[derive(Clone, Copy)]
+pub(crate) struct Monitor;
 
 const CONVENTION_BITS: u64 = 0xff_ffff;
 const WEIGHT_BITS: u64 = flag_bits(WEIGHTED) | 0xffff << 32;
@@ -80,9 +87,14 @@ impl Policy for Plain {
     const PREDICTS_TOP: bool = false;
 }
 
+impl Policy for Monitor {
+    const FAMILIES: u32 = Built::FAMILIES & (Family::Five.id() | Family::Sets.id());
+    const CHOICES: u64 = Built::CHOICES & flag_bits(THRESHOLDS);
+    const PREDICTS_TOP: bool = false;
+}
+
 /// Whether this build allows nothing beyond [`Plain`].
-pub(crate) const IS_MINIMAL: bool =
-    Built::FAMILIES == Plain::FAMILIES && Built::CHOICES == 0 && !Built::PREDICTS_TOP;
+pub(crate) const IS_MINIMAL: bool = Plain::COVERS_THE_BUILD;
 
 /// What integer scores mean. `None` stands for the score type's default.
 #[derive(Clone, Copy)]
@@ -238,12 +250,13 @@ impl<'a> Settings<'a> {
         }
     }
 
-    /// Whether [`Plain`] allows them.
+    /// Whether `P` allows them.
     #[inline(always)]
-    pub fn is_plain(self) -> bool {
-        self.families().0 == Plain::FAMILIES
-            && u64::from_ne_bytes(self.choices()) == 0
-            && self.top().is_none()
+    pub fn are_within<P: Policy>(self) -> bool {
+        P::COVERS_THE_BUILD
+            || (self.families().0 & !P::FAMILIES == 0
+                && u64::from_le_bytes(self.choices()) & !P::CHOICES == 0
+                && (P::PREDICTS_TOP || self.top().is_none()))
     }
 }
 

@@ -1,27 +1,35 @@
-//! The plain five of dense rows, on a core without vectors: the engine's steps on the caller's own
-//! bytes and scores, which need no tile. That halves a microcontroller's instructions.
+//! Dense rows under the options of a monitor, on a core without vectors: the engine's steps on the
+//! caller's own bytes and scores, which need no tile. That halves a microcontroller's instructions.
 
 use bytemuck::must_cast_slice_mut;
 
 use super::layout;
 use super::undo::{all_or_none, check_room};
-use crate::config::settings::Plain;
+use crate::config::settings::Policy;
 use crate::input::decode::DenseRows;
 use crate::input::dense::first_fault;
 use crate::input::score::Key;
 use crate::kernel::portable;
-use crate::kernel::standing::{Ranking, Scanned};
-use crate::metrics::all::Sinks;
+use crate::kernel::standing::{Overlap, Ranking, Scanned};
+use crate::metrics::all::{self, Sinks};
 use crate::metrics::block::Block;
+use crate::metrics::family::Setup;
 use crate::metrics::ranks::{Absent, MaxFold};
 use crate::num::sure::Sure;
 use crate::{ErrorKind, Result, Score};
 
 #[inline(always)]
-pub(super) fn add<S: Score>(state: &mut [u64], rows: usize, cells: DenseRows<S>) -> Result<()> {
+pub(super) fn add<P: Policy, S: Score>(
+    state: &mut [u64],
+    rows: usize,
+    cells: DenseRows<S>,
+) -> Result<()> {
     let (config, totals, scratch) =
-        layout::open_mut::<Plain>(state).ok_or(ErrorKind::NotInitialized)?;
+        layout::open_mut::<P>(state).ok_or(ErrorKind::NotInitialized)?;
     check_room(totals, rows)?;
+    let (own_scratch, scratch) = scratch
+        .split_at_mut_checked(all::scratch_words(config.settings))
+        .sure();
     let (setup, labels) = (config.setup(), config.settings.labels());
     let cut = S::Key::of(config.cut::<S::Key>(S::TYPE));
     all_or_none(
@@ -36,10 +44,19 @@ pub(super) fn add<S: Score>(state: &mut [u64], rows: usize, cells: DenseRows<S>)
             for row in 0..rows {
                 let cells = truth.split_off(..labels).zip(scores.split_off(..labels));
                 let (truth, scores) = cells.ok_or((row, ErrorKind::ShapeMismatch.into()))?;
-                let (cells, reaches) = ((truth, scores, scores), |score: S| score.key() >= cut);
-                let Some(overlap) =
-                    portable::scan::<S, S, false>(cells, reaches, must_cast_slice_mut(scratch))
-                else {
+                let (mut sinks, list) = (
+                    Sinks::new(totals, own_scratch, config.settings),
+                    must_cast_slice_mut(scratch),
+                );
+                let overlap = if config.settings.has_thresholds() {
+                    let cuts = config.label_cuts::<S::Key>(S::TYPE);
+                    let reaches = |score: S, cut| score.key() >= S::Key::of_cut(cut);
+                    scan((truth, scores, cuts), reaches, list, &mut sinks, &setup)
+                } else {
+                    let reaches = |score: S, _| score.key() >= cut;
+                    scan((truth, scores, scores), reaches, list, &mut sinks, &setup)
+                };
+                let Some(overlap) = overlap else {
                     return Err((row, first_fault(truth, scores).in_row(row)));
                 };
                 let mut block = Block::<1> {
@@ -59,9 +76,27 @@ pub(super) fn add<S: Score>(state: &mut [u64], rows: usize, cells: DenseRows<S>)
                     .fold(MaxFold::new(Absent::NONE))
                     .map(|fold| fold.write(&mut block, 0))
                     .sure();
-                Sinks::new(totals, &mut [], config.settings).add_block(&block, &[], &setup);
+                sinks.add_block(&block, &[], &setup);
             }
             Ok(())
         },
     )
+}
+
+/// [`portable::scan`], and then the cells of a row that has passed it.
+#[inline(always)]
+fn scan<P: Policy, S: Score, C: Copy>(
+    cells @ (truth, scores, cuts): (&[u8], &[S], &[C]),
+    reaches: impl Fn(S, C) -> bool + Copy,
+    relevant: &mut [S::Key],
+    sinks: &mut Sinks,
+    setup: &Setup<P>,
+) -> Option<Overlap> {
+    let overlap = portable::scan::<S, C, false>(cells, reaches, relevant)?;
+    let predicted = scores
+        .iter()
+        .zip(cuts)
+        .map(move |(&score, &cut)| reaches(score, cut));
+    sinks.add_cells(truth.iter().map(|&truth| truth != 0).zip(predicted), setup);
+    Some(overlap)
 }

@@ -21,7 +21,7 @@ use crate::config::settings::Policy;
 use crate::input::decide;
 use crate::input::decode::Request;
 use crate::input::score::Key;
-use crate::input::tile::{Tile, can_be_sparse};
+use crate::input::tile::{SHORT_ROW, Tile};
 use crate::input::weights::{Weight, row_weight};
 use crate::kernel::cpu::Cpu;
 use crate::kernel::route::{self, Leg};
@@ -31,13 +31,15 @@ use crate::metrics::block::Block;
 use crate::metrics::family::Setup;
 use crate::num::fraction::EXACT_LABELS;
 use crate::num::sure::Sure;
-use crate::num::words::carve;
+use crate::num::words::{carve, runs};
 use crate::{Error, ErrorKind, Result, ScoreType};
 
 /// Stack for a tile, in words: for a whole block of short rows, and for one such row. The size
 /// macros leave those no room for a vector's slack.
 #[cfg(has_vectors)]
 pub(super) const BLOCK_ROOM: usize = 2600;
+#[cfg(has_vectors)]
+const _: () = assert!(Tile::capacity::<i64>(BLOCK_ROOM, EXACT_LABELS) >= 64 * EXACT_LABELS);
 pub(super) const fn row_room<K>() -> usize {
     if cfg!(has_vectors) {
         Tile::short_words::<K>()
@@ -76,10 +78,10 @@ pub(super) fn add<P: Policy, K: Key, const ROWS: usize>(
     let kept = carve::<u32>(&mut scratch, FIELDS * all::kept_standings(settings)).sure();
     let kept = bytemuck::must_cast_slice_mut(kept.as_chunks_mut::<FIELDS>().0);
     let labels = settings.labels();
-    let is_sparse = feed.is_sparse && can_be_sparse(labels);
+    let is_sparse = feed.is_sparse && labels > SHORT_ROW;
     let (words, tile_rows) = match Tile::capacity::<K>(room.len(), labels).checked_div(labels) {
         Some(rows @ 1..) if ROWS > 1 && !is_sparse => (room, rows.min(ROWS)),
-        _ if cfg!(has_vectors) && labels <= EXACT_LABELS => (room, 1),
+        _ if cfg!(has_vectors) && labels <= SHORT_ROW => (room, 1),
         _ => (scratch, 1),
     };
     let mut tile =
@@ -128,7 +130,7 @@ impl<C: Cpu, S: Source, P: Policy, const ROWS: usize> Engine<'_, C, S, P, ROWS> 
         let ranker = Ranker::new(cpu, setup, self.feed, self.tile_rows);
         let tile_rows = match setup.settings.labels() {
             labels if labels > EXACT_LABELS && !ranker.demand().is_any() => {
-                (UNRANKED_CELLS / labels).clamp(1, self.tile_rows.max(1))
+                (UNRANKED_CELLS / labels).min(self.tile_rows).max(1)
             }
             _ => self.tile_rows,
         };
@@ -250,11 +252,11 @@ impl<C: Cpu, S: Source, P: Policy, const ROWS: usize> Engine<'_, C, S, P, ROWS> 
         if is_cut {
             route::note(Leg::Strips);
         }
-        for first in (0..labels).step_by(width) {
-            request.columns = first..labels.min(first + width);
-            for row in (0..feed.rows).step_by(tile_rows) {
-                request.rows = row..feed.rows.min(row.saturating_add(tile_rows));
-                let weights = weights.get_mut(..request.rows.len()).sure();
+        for columns in runs(labels, width) {
+            request.columns = columns;
+            for rows in runs(feed.rows, tile_rows) {
+                request.rows = rows;
+                let weights = weights.get_mut(..request.row_count()).sure();
                 self.decode(&request, weights)?;
                 #[cfg(has_vectors)]
                 if let Some(cpu) = cpu.vectors().filter(|_| is_cut) {
@@ -263,7 +265,7 @@ impl<C: Cpu, S: Source, P: Policy, const ROWS: usize> Engine<'_, C, S, P, ROWS> 
                         let mut ahead = crate::kernel::ahead::Ahead::new(
                             &streams,
                             row.wrapping_add(tile_rows),
-                            first,
+                            request.columns.start,
                             width + 1,
                         );
                         ahead.steps(cpu, width / 64 + 1);

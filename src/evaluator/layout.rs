@@ -2,6 +2,8 @@
 //!
 //! The settings alone decide the layout, and nothing in it is a pointer, so the words can move.
 
+use core::ops::Range;
+
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 use crate::ErrorKind::{self, InvalidOption, SizeOverflow};
@@ -9,12 +11,11 @@ use crate::config::error::require;
 use crate::config::ranges;
 use crate::config::settings::{Built, Policy, SETTINGS_WORDS, Settings};
 use crate::input::score::{Key, Keyed};
-use crate::input::tile::Tile;
+use crate::input::tile::{SHORT_ROW, Tile};
 use crate::input::units::{SHORT_KEY_TYPES, short_key_index};
 use crate::kernel::standing::Standing;
 use crate::metrics::family::Setup;
 use crate::metrics::{all, top_k};
-use crate::num::fraction::EXACT_LABELS;
 use crate::num::sure::Sure;
 use crate::num::words::{split, split_mut, words_for};
 use crate::{Family, Options, ScoreType};
@@ -34,32 +35,44 @@ pub const fn default_words(labels: usize) -> usize {
     }
 }
 
-/// The lengths of the tables: the cut-offs, thresholds and propensities that the options give,
-/// then the cuts and discount sums that follow from them.
-#[inline(always)]
-fn table_lengths<P: Policy>(settings: Settings<P>) -> [usize; 5] {
-    let per_label = |present: bool| settings.labels() * usize::from(present);
-    let thresholds = per_label(settings.has_thresholds());
-    [
-        settings.cutoff_count().div_ceil(2),
-        thresholds,
-        per_label(settings.has_propensities()),
-        thresholds * CUT_WORDS,
-        per_label(settings.has(Family::TopK)),
-    ]
+/// The words of the tables that the options give, and of those that follow from them.
+struct Tables {
+    cutoffs: Range<usize>,
+    thresholds: Range<usize>,
+    propensities: Range<usize>,
+    label_cuts: Range<usize>,
+    discount_sums: Range<usize>,
+}
+
+impl Tables {
+    #[inline(always)]
+    fn of<P: Policy>(settings: Settings<P>) -> Self {
+        let per_label = |present: bool| settings.labels() * usize::from(present);
+        let mut end = HEAD_WORDS;
+        let mut next = |length| {
+            end += length;
+            end - length..end
+        };
+        Self {
+            cutoffs: next(settings.cutoff_count().div_ceil(2)),
+            thresholds: next(per_label(settings.has_thresholds())),
+            propensities: next(per_label(settings.has_propensities())),
+            label_cuts: next(per_label(settings.has_thresholds()) * CUT_WORDS),
+            discount_sums: next(per_label(settings.has(Family::TopK))),
+        }
+    }
 }
 
 /// The words of the head and the tables.
 #[inline(always)]
 fn config_words<P: Policy>(settings: Settings<P>) -> usize {
-    let [a, b, c, d, e] = table_lengths(settings);
-    HEAD_WORDS + a + b + c + d + e
+    Tables::of(settings).discount_sums.end
 }
 
 /// The families' own, the kept standings, and a tile of one row unless the stack holds that.
 #[inline(always)]
 fn scratch_words(settings: Settings) -> usize {
-    let is_on_stack = cfg!(has_vectors) && settings.labels() <= EXACT_LABELS;
+    let is_on_stack = cfg!(has_vectors) && settings.labels() <= SHORT_ROW;
     all::scratch_words(settings)
         + words_for::<Standing>(all::kept_standings(settings))
         + if is_on_stack {
@@ -107,29 +120,30 @@ pub(super) struct Config<'a, P = Built> {
 
 impl<'a, P: Policy> Config<'a, P> {
     #[inline(always)]
-    fn tables(self) -> [&'a [u64]; 5] {
-        split(
-            self.words.get(HEAD_WORDS..).sure(),
-            table_lengths(self.settings),
-        )
+    fn table(self, words: Range<usize>) -> &'a [u64] {
+        // So that a table that the policy rules out is a constant.
+        if words.is_empty() {
+            return &[];
+        }
+        self.words.get(words).sure()
     }
 
     #[inline(always)]
     pub fn setup(self) -> Setup<'a, P> {
-        let [cutoffs, _, propensities, _, discount_sums] = self.tables();
+        let tables = Tables::of(self.settings);
         Setup {
             settings: self.settings,
-            cutoffs: must_cast_slice(cutoffs)
+            cutoffs: must_cast_slice(self.table(tables.cutoffs))
                 .get(..self.settings.cutoff_count())
                 .sure(),
-            propensities: must_cast_slice(propensities),
-            discount_sums,
+            propensities: must_cast_slice(self.table(tables.propensities)),
+            discount_sums: self.table(tables.discount_sums),
         }
     }
 
     #[inline(always)]
     pub fn thresholds(self) -> &'a [f64] {
-        must_cast_slice(self.tables()[1])
+        must_cast_slice(self.table(Tables::of(self.settings).thresholds))
     }
 
     /// The single threshold's cut for scores of this type, whose keys are `K`.
@@ -145,12 +159,14 @@ impl<'a, P: Policy> Config<'a, P> {
     /// The same for each label.
     #[inline(always)]
     pub fn label_cuts<K: Key>(self, score_type: ScoreType) -> &'a [K::Cut] {
-        let ([_, thresholds, _, cuts, _], labels) = (self.tables(), self.settings.labels());
+        let (tables, labels) = (Tables::of(self.settings), self.settings.labels());
         if size_of::<K>() == 8 {
-            return must_cast_slice(thresholds);
+            return must_cast_slice(self.table(tables.thresholds));
         }
-        let start = short_key_index(score_type) * labels;
-        must_cast_slice(cuts).get(start..start + labels).sure()
+        let start = 2 * tables.label_cuts.start + short_key_index(score_type) * labels;
+        must_cast_slice(self.words)
+            .get(start..start + labels)
+            .sure()
     }
 }
 
@@ -220,14 +236,16 @@ pub(super) fn create(
     let (packed, rest) = state
         .split_first_chunk_mut()
         .ok_or(ErrorKind::MemoryTooSmall)?;
-    let (cuts, tables) = rest
+    let (cuts, mut tables) = rest
         .split_first_chunk_mut::<CUT_WORDS>()
         .ok_or(ErrorKind::MemoryTooSmall)?;
     *packed = *settings.0;
     write_cuts(cuts, &[settings.threshold()], settings);
     if Built::HAS_THRESHOLDS {
-        let [cutoffs, thresholds, propensities, label_cuts, discount_sums] =
-            split_mut(tables, table_lengths(settings));
+        let places = Tables::of(settings);
+        let mut take = |words: Range<usize>| tables.split_off_mut(..words.end - words.start).sure();
+        let (cutoffs, thresholds) = (take(places.cutoffs), take(places.thresholds));
+        let (propensities, label_cuts) = (take(places.propensities), take(places.label_cuts));
         let cutoffs = must_cast_slice_mut(cutoffs)
             .get_mut(..settings.cutoff_count())
             .sure();
@@ -238,6 +256,7 @@ pub(super) fn create(
         );
         write_cuts(label_cuts, must_cast_slice(thresholds), settings);
         if settings.has(Family::TopK) {
+            let discount_sums = take(places.discount_sums);
             let deepest = cutoffs
                 .iter()
                 .max()

@@ -2,9 +2,7 @@
 
 use super::feed::{AnyFeed, Feed, Source};
 use super::{borrowed, engine};
-#[cfg(has_vectors)]
-use crate::config::settings::Plain;
-use crate::config::settings::{Built, IS_MINIMAL, Policy, Settings};
+use crate::config::settings::{self, Built, Policy, Settings};
 use crate::input::decode::DenseRows;
 use crate::input::score::Key;
 use crate::kernel::cpu::{self, Cpu, Portable};
@@ -18,12 +16,16 @@ const BLOCK_ROWS: usize = 64;
 #[cfg(has_vectors)]
 const FEWEST_FOR_BLOCKS: usize = 6;
 
-/// A build with few options has no flash to spare for a plain form beside the general one.
-const HAS_BOTH_POLICIES: bool = cfg!(feature = "options");
+/// The policy of rows that need no tile. A build with every option has the tighter one, which keeps
+/// its plain five as quick as those of the minimal build.
+#[cfg(feature = "options")]
+type Untiled = settings::Plain;
+#[cfg(not(feature = "options"))]
+type Untiled = settings::Monitor;
 
 #[inline(always)]
-fn is_plain(state: &[u64]) -> bool {
-    IS_MINIMAL || (HAS_BOTH_POLICIES && Settings::of(state).is_plain())
+fn is_within<P: Policy>(state: &[u64]) -> bool {
+    Settings::of(state).are_within::<P>()
 }
 
 /// Adds a batch of any form.
@@ -42,15 +44,15 @@ pub(super) fn add_dense<S: Score>(
     rows: usize,
     cells: DenseRows<S>,
 ) -> Result<()> {
-    let feed = move || Feed::dense(rows, S::TYPE, cells);
     match cpu::detect() {
         #[cfg(has_vectors)]
-        Some(cpu) if rows < FEWEST_FOR_BLOCKS && is_plain(state) => {
-            by_rows::<Plain, S::Key, _>(cpu, state, feed)
+        Some(cpu) if rows < FEWEST_FOR_BLOCKS && is_within::<settings::Plain>(state) => {
+            by_rows::<settings::Plain, S::Key, _>(cpu, state, move || {
+                Feed::dense(rows, S::TYPE, cells)
+            })
         }
-        None if !cfg!(has_vectors) && is_plain(state) => borrowed::add(state, rows, cells),
-        None if !cfg!(has_vectors) && !HAS_BOTH_POLICIES => {
-            by_rows::<Built, S::Key, _>(Portable, state, feed)
+        None if !cfg!(has_vectors) && is_within::<Untiled>(state) => {
+            borrowed::add::<Untiled, S>(state, rows, cells)
         }
         _ => add_erased(state, rows, cells),
     }
@@ -86,7 +88,9 @@ fn dispatch<K: Key>(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
         #[cfg(has_vectors)]
         Some(cpu) if feed.rows < FEWEST_FOR_BLOCKS => by_rows::<Built, K, _>(cpu, state, || *feed),
         #[cfg(has_vectors)]
-        Some(cpu) if is_plain(state) => by_blocks::<Plain, K>(cpu, state, feed),
+        Some(cpu) if is_within::<settings::Plain>(state) => {
+            by_blocks::<settings::Plain, K>(cpu, state, feed)
+        }
         #[cfg(has_vectors)]
         Some(cpu) => by_blocks::<Built, K>(cpu, state, feed),
         _ => by_rows::<Built, K, _>(Portable, state, || *feed),

@@ -7,9 +7,7 @@ use bytemuck::must_cast_slice_mut;
 #[cfg(has_vectors)]
 use super::batch::Stream;
 use super::batch::{Batch, LabelSets, Matrix, ScoreLayout, SetLayout};
-use super::dense::{
-    ReadScores, are_truth, copy_bytes, first_fault, hide_missing, refuse_byte, spread_bits,
-};
+use super::dense::{ReadScores, are_truth, copy_bytes, first_fault, refuse_byte, spread_bits};
 use super::lists::{Columns, gather_labels};
 use super::score::{Key, Score};
 use super::tile::{SLACK, Tile};
@@ -31,6 +29,19 @@ pub(crate) struct Request {
     pub in_label_order: bool,
     /// A sparse row gets cells for this many of the lowest labels, listed or not.
     pub lowest_labels: u32,
+}
+
+/// `Range::len` would link a panic.
+impl Request {
+    #[inline(always)]
+    pub fn row_count(&self) -> usize {
+        self.rows.end - self.rows.start
+    }
+
+    #[inline(always)]
+    fn width(&self) -> usize {
+        self.columns.end - self.columns.start
+    }
 }
 
 /// Rows that can be decoded.
@@ -66,7 +77,7 @@ impl<S: Score> Decode for DenseRows<'_, S> {
 
     #[inline(always)]
     fn decode(&self, reader: impl ReadScores, request: &Request, tile: &mut Tile) -> Result<()> {
-        if cfg!(has_vectors) && request.columns.len() < request.labels {
+        if cfg!(has_vectors) && request.width() < request.labels {
             let strip = Batch::new(request.rows.end, LabelSets::bytes(self.truth));
             return strip
                 .scores(crate::Scores::dense(self.scores))
@@ -74,7 +85,7 @@ impl<S: Score> Decode for DenseRows<'_, S> {
         }
         debug_assert_eq!(request.columns, 0..request.labels);
         let cells = request.rows.start * request.labels..request.rows.end * request.labels;
-        (tile.rows, tile.width) = (request.rows.len(), request.labels);
+        (tile.rows, tile.width) = (request.row_count(), request.labels);
         let (truth, scores) = (self.truth.get(cells.clone()), self.scores.get(cells));
         let (truth, scores) = truth.zip(scores).ok_or(ErrorKind::ShapeMismatch)?;
         tile.has_missing = copy_bytes(truth, tile.truth) > 1;
@@ -83,7 +94,7 @@ impl<S: Score> Decode for DenseRows<'_, S> {
         if !reader.read(scores, Key::of(request.cut), keys, tile.predicted) {
             return Err(first_fault(&[], scores));
         }
-        finish::<S::Key>(tile);
+        finish::<S::Key>(reader, tile);
         Ok(())
     }
 }
@@ -108,7 +119,7 @@ impl<S: Score> Decode for Batch<'_, S> {
 
     #[inline(always)]
     fn decode(&self, reader: impl ReadScores, request: &Request, tile: &mut Tile) -> Result<()> {
-        (tile.rows, tile.width) = (request.rows.len(), request.columns.len());
+        (tile.rows, tile.width) = (request.row_count(), request.width());
         tile.first_label = request.columns.start;
         if tile.is_sparse() {
             gather(self, request, tile);
@@ -147,7 +158,7 @@ impl<S: Score> Decode for Batch<'_, S> {
             ));
         }
         scored?;
-        finish::<S::Key>(tile);
+        finish::<S::Key>(reader, tile);
         Ok(())
     }
 }
@@ -166,14 +177,14 @@ fn check_truth(request: &Request, tile: &Tile) -> Result<()> {
 }
 
 #[inline(always)]
-fn finish<K: Key>(tile: &mut Tile) {
+fn finish<K: Key>(reader: impl ReadScores, tile: &mut Tile) {
     let slack = tile.cells()..tile.cells() + SLACK;
     if SLACK > 0 {
         tile.truth.get_mut(slack).sure().fill(0);
     }
     if Built::HAS_MISSING_TRUTH && tile.has_missing {
-        let truth = tile.truth.get(..tile.cells()).sure();
-        hide_missing::<K>(truth, must_cast_slice_mut(tile.keys), tile.predicted);
+        let truth = tile.truth.get(..tile.cells() + SLACK).sure();
+        reader.hide_missing::<K>(truth, must_cast_slice_mut(tile.keys), tile.predicted);
     }
 }
 
@@ -205,12 +216,12 @@ fn gather<'a, S: Score>(batch: &Batch<'a, S>, request: &Request, tile: &mut Tile
 /// Calls `visit` with each unbroken run of the requested cells, and its place in the tile.
 #[inline(always)]
 fn for_each_run<T>(matrix: Matrix<T>, request: &Request, mut visit: impl FnMut(&[T], usize)) {
-    let (labels, width) = (request.labels, request.columns.len());
+    let (labels, width) = (request.labels, request.width());
     let is_unbroken = matrix.stride(labels) == width;
     let (runs, length) = if is_unbroken {
-        (1, request.rows.len() * width)
+        (1, request.row_count() * width)
     } else {
-        (request.rows.len(), width)
+        (request.row_count(), width)
     };
     let columns = request.columns.start..request.columns.start + length;
     for run in 0..runs {
@@ -246,7 +257,7 @@ fn decode_sets(
             }
         }
         SetLayout::Lists(lists) => {
-            bytes.get_mut(..rows.len() * width).sure().fill(0);
+            bytes.get_mut(..request.row_count() * width).sure().fill(0);
             for (index, row) in rows {
                 let bytes = bytes.get_mut(index * width..).sure();
                 columns.mark(lists.row(row, lists.labels)?, bytes)?;
@@ -287,7 +298,7 @@ fn decode_scores<S: Score>(
             }
         }
         ScoreLayout::Sparse(lists, values) => {
-            let cells = request.rows.len() * width;
+            let cells = request.row_count() * width;
             keys.get_mut(..cells).sure().fill(Key::UNLISTED);
             predicted.get_mut(..cells).sure().fill(0);
             for (index, row) in request.rows.clone().enumerate() {

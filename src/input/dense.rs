@@ -55,7 +55,7 @@ pub(super) fn spread_bits(bits: &[u8], count: usize, bytes: &mut [u8]) {
     }
 }
 
-/// The one step of decoding that a vector back end does for itself.
+/// The steps of decoding that a vector back end does for itself.
 pub(crate) trait ReadScores: Copy {
     /// Writes each score's key, and whether that meets `cut`. False if a score is NaN. It may write
     /// into the slack.
@@ -74,6 +74,17 @@ pub(crate) trait ReadScores: Copy {
             greatest = greatest.max(score.magnitude());
         }
         greatest <= S::INFINITY
+    }
+
+    /// Takes the cells whose truth is missing out of the ranking and the predictions. `truth`
+    /// includes the slack.
+    #[inline(always)]
+    fn hide_missing<K: Key>(self, truth: &[u8], keys: &mut [K], predicted: &mut [u8]) {
+        for ((&truth, key), predicted) in truth.iter().zip(keys).zip(predicted) {
+            if truth == MISSING {
+                (*key, *predicted) = (K::UNKNOWN, 0);
+            }
+        }
     }
 }
 
@@ -103,15 +114,4 @@ pub(crate) fn first_fault<S: Score>(truth: &[u8], scores: &[S]) -> Error {
     // Another thread may have mended the caller's buffers meanwhile.
     let column = scores.iter().position(|score| score.is_nan());
     ErrorKind::NanScore.in_column(column.unwrap_or(usize::MAX))
-}
-
-/// Takes the cells whose truth is missing out of the ranking and the predictions.
-#[inline(always)]
-pub(super) fn hide_missing<K: Key>(truth: &[u8], keys: &mut [K], predicted: &mut [u8]) {
-    for ((&truth, key), predicted) in truth.iter().zip(keys).zip(predicted) {
-        // Arithmetic, lest the stores become conditional.
-        let mask = i64::from(truth == MISSING).wrapping_neg();
-        *key = K::of((*key).into() & !mask | K::UNKNOWN.into() & mask);
-        *predicted &= !mask as u8;
-    }
 }

@@ -91,7 +91,8 @@ pub(super) fn gather_labels(
     lists.into_iter().flatten().for_each(|&label| add(label));
     (0..lowest.min(labels as u32)).for_each(add);
     let gathered = tile.labels.get_mut(..width).sure();
-    if in_order && !gathered.is_sorted() {
+    // `is_sorted` would link a panic.
+    if in_order && gathered.array_windows().any(|[left, right]| left > right) {
         sort_by_key(gathered, |&label| label);
         for (column, &label) in (0..).zip(&*gathered) {
             columns

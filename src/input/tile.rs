@@ -3,7 +3,6 @@
 use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 use super::score::Key;
-use crate::num::fraction::EXACT_LABELS;
 use crate::num::sure::Sure;
 use crate::num::words::words_for;
 use crate::{MISSING, ScoreType};
@@ -41,10 +40,8 @@ pub(crate) struct Tile<'a> {
     pub spare: &'a mut [u64],
 }
 
-/// Whether a batch of lists makes sparse rows. Short rows gain nothing by it.
-pub(crate) const fn can_be_sparse(labels: usize) -> bool {
-    labels > EXACT_LABELS
-}
+/// A row of up to this many labels is never sparse, since it would gain nothing, and never sorted.
+pub(crate) const SHORT_ROW: usize = 32;
 
 /// The words of the keys of `cells` cells, with their slack.
 const fn key_words<K>(cells: usize) -> usize {
@@ -55,24 +52,32 @@ impl<'a> Tile<'a> {
     /// The words of a tile of one row of any kind.
     pub const fn words(labels: usize) -> usize {
         let cells = (labels + SLACK).next_multiple_of(ALIGNMENT);
-        let sparse = if can_be_sparse(labels) { labels } else { 0 };
+        let sparse = if labels > SHORT_ROW { labels } else { 0 };
         let (keys, spare) = (key_words::<i64>(labels), labels + SLACK);
         ALIGNMENT / 8 + keys + 2 * words_for::<u8>(cells) + words_for::<u32>(sparse) + spare
     }
 
-    /// The same for a row that is too short to be sparse, or to be sorted.
+    /// The same for a short row.
     pub const fn short_words<K>() -> usize {
-        let cells = (EXACT_LABELS + SLACK).next_multiple_of(ALIGNMENT);
-        ALIGNMENT / 8 + words_for::<K>(cells + EXACT_LABELS) + 2 * words_for::<u8>(cells)
+        let cells = (SHORT_ROW + SLACK).next_multiple_of(ALIGNMENT);
+        ALIGNMENT / 8 + words_for::<K>(cells + SHORT_ROW) + 2 * words_for::<u8>(cells)
     }
 
     /// The most cells of dense rows that `words` words hold, if a row has `labels` labels.
     #[inline(always)]
-    pub fn capacity<K>(words: usize, labels: usize) -> usize {
+    pub const fn capacity<K>(words: usize, labels: usize) -> usize {
+        const fn cells(bytes: usize, each: usize) -> usize {
+            (bytes / each).saturating_sub(SLACK + ALIGNMENT)
+        }
         let bytes = 8 * words.saturating_sub(ALIGNMENT / 8 + SLACK);
-        let cells = |bytes: usize, each: usize| (bytes / each).saturating_sub(SLACK + ALIGNMENT);
-        cells(bytes, 2 * size_of::<K>() + 2)
-            .min(cells(bytes.saturating_sub(8 * labels), size_of::<K>() + 2))
+        // The spare words hold a key for each cell, and a word for each label.
+        let by_keys = cells(bytes, 2 * size_of::<K>() + 2);
+        let by_labels = cells(bytes.saturating_sub(8 * labels), size_of::<K>() + 2);
+        if by_keys < by_labels {
+            by_keys
+        } else {
+            by_labels
+        }
     }
 
     /// An empty tile with room for `cells` cells.

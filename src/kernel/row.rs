@@ -31,8 +31,12 @@ pub(crate) fn scan<K: Key>(
                 tile.predicted.get(..tile.width)?,
             );
             let relevant = must_cast_slice_mut(tile.spare);
-            portable::scan::<K, u8, { Built::HAS_MISSING_TRUTH }>(cells, |byte| byte != 0, relevant)
-                .map(|overlap| visit(0, overlap))
+            portable::scan::<K, u8, { Built::HAS_MISSING_TRUTH }>(
+                cells,
+                |_, byte| byte != 0,
+                relevant,
+            )
+            .map(|overlap| visit(0, overlap))
         }
     }
 }

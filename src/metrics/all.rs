@@ -118,6 +118,12 @@ macro_rules! meters {
             }
 
             #[inline(always)]
+            pub fn add_cells<P: Policy>(&mut self, cells: impl Iterator<Item = (bool, bool)> + Clone, setup: &Setup<P>) {
+                let weights = &[];
+                call_each!(self, weights, setup, [$($family $module)+], add_cells[](cells.clone()));
+            }
+
+            #[inline(always)]
             pub fn add_standings<P: Policy>(&mut self, standings: &mut [Standing], relevant: u32, weights: &[Weight], setup: &Setup<P>) {
                 call_each!(self, weights, setup, [$($family $module)+], add_standings[P](standings, relevant, setup));
             }

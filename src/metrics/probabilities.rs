@@ -154,7 +154,7 @@ impl Meter for Probabilities {
                     (next, unread) = (next + count, 0..count);
                 }
                 let cells = unread.start..unread.end.min(unread.start + left);
-                (unread.start, left) = (cells.end, left - cells.len());
+                (unread.start, left) = (cells.end, left - (cells.end - cells.start));
                 // A vector has no carry, so the upper halves are summed once more.
                 let (mut wrapped, mut high, mut squares) = (0_u64, 0, 0_u64);
                 let own = losses.cells.get(cells.clone()).sure();

@@ -1,4 +1,6 @@
-//! Dividing a run of words among its users.
+//! Dividing a run of words among its users, and a count into runs.
+
+use core::ops::Range;
 
 use bytemuck::{Pod, must_cast_slice_mut};
 
@@ -25,6 +27,17 @@ pub(crate) fn split_mut<const N: usize>(
         *run = words.split_off_mut(..*length).sure();
     }
     runs
+}
+
+/// `0..count`, in runs of `length` but for the last. `step_by` would link a panic for a length of 0.
+#[inline(always)]
+pub(crate) fn runs(count: usize, length: usize) -> impl Iterator<Item = Range<usize>> {
+    let mut next = 0;
+    core::iter::from_fn(move || {
+        let start = next;
+        next += length.max(1).min(count - start);
+        (start < next).then_some(start..next)
+    })
 }
 
 /// The words that `count` values take.

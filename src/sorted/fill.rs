@@ -6,7 +6,7 @@ use crate::config::settings::Settings;
 use crate::input::batch::{Matrix, ScoreLayout, SetLayout};
 use crate::input::decode::{Decode, Request};
 use crate::input::score::Key;
-use crate::input::tile::{Tile, can_be_sparse};
+use crate::input::tile::{SHORT_ROW, Tile};
 use crate::input::weights::row_weight;
 use crate::kernel::cpu::Portable;
 use crate::num::big;
@@ -46,7 +46,7 @@ pub(super) fn fill<S: Score>(parts: &mut Parts, batch: &Batch<S>) -> Result<()> 
     parts.sums.fill(Default::default());
 
     let (settings, labels): (Settings, _) = (parts.settings, parts.spans.len());
-    let is_sparse = batch.is_sparse() && can_be_sparse(labels);
+    let is_sparse = batch.is_sparse() && labels > SHORT_ROW;
     let mut tile =
         Tile::new::<S::Key>(parts.scratch, labels, is_sparse).ok_or(ErrorKind::MemoryTooSmall)?;
     let mut request = Request {

@@ -6,8 +6,9 @@ use super::super::feed::Feed;
 use super::super::{borrowed, layout, update};
 use super::fenced::Fenced;
 use super::sample::{Case, Sample};
-use crate::config::settings::Built;
+use crate::config::settings::{Built, Monitor, Plain};
 use crate::input::decode::DenseRows;
+use crate::input::tile::SHORT_ROW;
 use crate::kernel::cpu::Portable;
 use crate::metrics::all;
 use crate::{Evaluator, Options, Result};
@@ -21,8 +22,9 @@ pub enum BackEnd {
     /// What it picks for one row a call.
     Rows,
     Portable,
-    /// That of a microcontroller, for the plain five.
+    /// Those of a microcontroller, for the plain five and for a monitor.
     Borrowed,
+    Monitor,
 }
 
 impl BackEnd {
@@ -34,8 +36,8 @@ impl BackEnd {
     ) -> Result<Evaluator<Vec<u64>>> {
         let (rows, labels) = (case.shape.rows, case.shape.labels);
         // Beside a vector back end, short rows have no scratch for the one without.
-        let more = if matches!(self, Self::Borrowed) {
-            labels.min(16)
+        let more = if matches!(self, Self::Borrowed | Self::Monitor) {
+            labels.min(SHORT_ROW)
         } else {
             0
         };
@@ -52,6 +54,7 @@ impl BackEnd {
         let (truth, scores) = case.packed();
         let (mut truth, mut scores) = (Fenced::new(&truth, true), Fenced::new(&scores, true));
         let (truth, scores) = (&*truth.get(), &*scores.get());
+        let cells = DenseRows { truth, scores };
         match self {
             Self::Blocks => evaluator.update_batch(&case.batch())?,
             Self::Dense => evaluator.update(truth, scores)?,
@@ -68,7 +71,8 @@ impl BackEnd {
                     Feed::of(&batch)
                 })?;
             }
-            Self::Borrowed => borrowed::add(evaluator.memory, rows, DenseRows { truth, scores })?,
+            Self::Borrowed => borrowed::add::<Plain, S>(evaluator.memory, rows, cells)?,
+            Self::Monitor => borrowed::add::<Monitor, S>(evaluator.memory, rows, cells)?,
         }
         Ok(Evaluator {
             memory: evaluator.memory.to_vec(),

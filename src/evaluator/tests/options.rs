@@ -5,9 +5,16 @@ use std::vec::Vec;
 
 use fastrand::Rng;
 
-use super::back_end::BackEnd::{Blocks, Dense, Portable, Rows};
+use super::back_end::BackEnd::{self, Blocks, Dense, Monitor, Portable, Rows};
 use super::sample::{Case, Sample};
 use crate::{Convention, Decision, Families, Family, MISSING, Options, Ties};
+
+fn snapshot<S: Sample>(back_end: BackEnd, case: &mut Case<S>, options: &Options) -> Vec<u8> {
+    let evaluator = back_end.add(case, options).unwrap();
+    let mut buffer = std::vec![0; evaluator.snapshot_size()];
+    evaluator.save(&mut buffer).unwrap();
+    buffer
+}
 
 fn agree<S: Sample>(seed: u64, probability: impl Fn(f64) -> S) {
     let mut rng = Rng::with_seed(seed);
@@ -44,6 +51,12 @@ fn agree<S: Sample>(seed: u64, probability: impl Fn(f64) -> S) {
             if families.contains(Family::TopK) {
                 options = options.cutoffs(&[1, 3, 7]);
             }
+            let monitor = Options::new()
+                .families([Family::Sets.into(), Family::Five | Family::Sets][rng.usize(..2)])
+                .decision(decisions[rng.usize(..2)]);
+            let [untiled, tiled] =
+                [Monitor, Portable].map(|back_end| snapshot(back_end, &mut case, &monitor));
+            assert!(untiled == tiled, "monitor, {:?}, {monitor:?}", case.shape);
             for truth in case
                 .truth
                 .get()
@@ -52,12 +65,8 @@ fn agree<S: Sample>(seed: u64, probability: impl Fn(f64) -> S) {
             {
                 *truth = MISSING;
             }
-            let [portable, blocks, dense, rows] = [Portable, Blocks, Dense, Rows].map(|back_end| {
-                let evaluator = back_end.add(&mut case, &options).unwrap();
-                let mut buffer = std::vec![0; evaluator.snapshot_size()];
-                evaluator.save(&mut buffer).unwrap();
-                buffer
-            });
+            let [portable, blocks, dense, rows] = [Portable, Blocks, Dense, Rows]
+                .map(|back_end| snapshot(back_end, &mut case, &options));
             assert!(blocks == portable, "blocks, {:?}, {options:?}", case.shape);
             assert!(dense == portable, "dense, {:?}, {options:?}", case.shape);
             assert!(rows == portable, "rows, {:?}, {options:?}", case.shape);

@@ -30,11 +30,11 @@ fn in_groups<T>(items: &[T], mut visit: impl FnMut(&T)) {
 }
 
 /// Counts a row's sets, and lists its relevant keys. A cell is predicted if `is_predicted` holds of
-/// its entry in `signs`. Fails at a cell that is not valid.
+/// its score and its entry in `signs`. Fails at a cell that is not valid.
 #[inline(always)]
 pub(crate) fn scan<T: Keyed, P: Copy, const ALLOWS_MISSING: bool>(
     (truth, scores, signs): (&[u8], &[T], &[P]),
-    is_predicted: impl Fn(P) -> bool,
+    is_predicted: impl Fn(T, P) -> bool,
     relevant: &mut [T::Key],
 ) -> Option<Overlap> {
     let (mut overlap, mut free) = (Overlap::default(), relevant.iter_mut());
@@ -42,13 +42,13 @@ pub(crate) fn scan<T: Keyed, P: Copy, const ALLOWS_MISSING: bool>(
     let mut count = inlined(
         #[inline(always)]
         |truth: u8, score: T, sign: P| {
-            unpredicted += u32::from(!is_predicted(sign));
+            unpredicted += u32::from(!is_predicted(score, sign));
             if ALLOWS_MISSING && truth == MISSING {
                 overlap.missing += 1;
             } else if truth != 0 {
                 *free.next().filter(|_| truth == 1)? = score.key();
                 overlap.relevant += 1;
-                overlap.hits += u32::from(is_predicted(sign));
+                overlap.hits += u32::from(is_predicted(score, sign));
             }
             (!score.is_nan()).then_some(())
         },

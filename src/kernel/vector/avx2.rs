@@ -29,11 +29,11 @@ impl Native {
         unsafe { enabled(work) }
     }
 
-    /// Asks for a cache line. Any address will do.
+    /// Asks for a line in the second-level cache, since a tile fills the first. Any address will do.
     #[inline(always)]
     pub(crate) fn prefetch(self, address: *const u8) {
         // SAFETY: every x86-64 CPU has the instruction, and it never faults.
-        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+        unsafe { _mm_prefetch::<_MM_HINT_T1>(address.cast()) }
     }
 }
 

@@ -1,7 +1,7 @@
 //! Turns scores into keys and predicted bytes, 32 at a time.
 
 use super::backend::{Native, V};
-use super::lanes::{Vector, lanes_per, per_vector};
+use super::lanes::{LANES, Vector, lanes_per, per_vector};
 use crate::ScoreType;
 use crate::input::dense::ReadScores;
 use crate::input::score::{Key, Score};
@@ -20,6 +20,39 @@ impl ReadScores for Native {
     ) -> bool {
         read(self, scores, cut, keys, predicted).sure()
     }
+
+    /// The compiler would use masked stores, which AMD's cores are slow at.
+    #[inline(always)]
+    fn hide_missing<K: Key>(self, truth: &[u8], keys: &mut [K], predicted: &mut [u8]) {
+        let cells = (keys.as_chunks_mut().0.iter_mut()).zip(predicted.as_chunks_mut().0);
+        for (truth, (keys, predicted)) in truth.as_chunks().0.iter().zip(cells) {
+            hide(self, truth, keys, predicted).sure();
+        }
+    }
+}
+
+#[inline(always)]
+fn hide<K: Key>(
+    cpu: Native,
+    truth: &[u8; STEP],
+    keys: &mut [K; STEP],
+    predicted: &mut [u8; STEP],
+) -> Option<()> {
+    let (all_ones, unknown) = (V::splat(cpu, u32::MAX), V::splat_key(cpu, K::UNKNOWN));
+    let is_known = V::new(cpu, *truth).eq_bytes(all_ones).xor(all_ones);
+    V::new(cpu, *predicted).and(is_known).store(predicted)?;
+    for vector in 0..STEP / per_vector::<K>() {
+        let start = vector * per_vector::<K>();
+        let bytes: [u8; LANES] = match *truth.get(start..)? {
+            [a, b, c, d, ..] if lanes_per::<K>() == 2 => [a, a, b, b, c, c, d, d],
+            ref rest => *rest.first_chunk()?,
+        };
+        let (is_missing, keys) = (V::extend(cpu, &bytes)?.eq(all_ones), keys.get_mut(start..)?);
+        unknown
+            .or_else(is_missing, V::load(cpu, keys)?)
+            .store(keys)?;
+    }
+    Some(())
 }
 
 #[inline(always)]

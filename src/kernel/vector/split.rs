@@ -239,11 +239,11 @@ fn list_irrelevant<K: Key>(
     );
     let (step, mut count) = (per_vector::<K>(), 0);
     let whole = width / step * step;
-    for cells in keys
-        .get(..whole)?
-        .chunks_exact(step)
-        .zip(truth.get(..whole)?.chunks_exact(step))
-    {
+    for start in (0..width / step).map(|vector| vector * step) {
+        let cells = (
+            keys.get(start..start + step)?,
+            truth.get(start..start + step)?,
+        );
         count += append(
             cpu,
             cells,
@@ -286,10 +286,13 @@ fn split<K: Key>(
     spare: &mut [K],
 ) -> Option<Range<usize>> {
     let (step, middle) = (per_vector::<K>(), V::splat_key(cpu, middle));
-    let keys = keys.get_mut(list.start..list.end + step)?;
-    middle.store(keys.get_mut(list.len()..)?)?;
+    let (keys, length) = (
+        keys.get_mut(list.start..list.end + step)?,
+        list.end - list.start,
+    );
+    middle.store(keys.get_mut(length..)?)?;
     let (mut read, mut lower) = (0, 0);
-    while read < list.len() {
+    while read < length {
         let vector = V::load(cpu, keys.get(read..)?)?;
         let marks = middle.gt::<K>(vector).signs();
         vector.compress(marks).store(keys.get_mut(lower..)?)?;
@@ -299,7 +302,7 @@ fn split<K: Key>(
         lower += marks.count_ones() as usize / lanes_per::<K>();
         read += step;
     }
-    let upper = list.len() - lower;
+    let upper = length - lower;
     keys.get_mut(lower..lower + upper)?
         .copy_from_slice(spare.get(..upper)?);
     Some(list.start + lower..list.end)

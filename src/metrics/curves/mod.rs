@@ -18,6 +18,7 @@ use crate::input::score::Key;
 use crate::input::tile::Tile;
 use crate::input::units::Units;
 use crate::num::sure::Sure;
+use crate::num::words::runs;
 use crate::{ErrorKind, ScoreType};
 use grid::Grid;
 use trace::{Area, Areas, Cells, CurvePoint, Order, Step};
@@ -99,13 +100,14 @@ impl Meter for Curves {
         let (keys, per_label) = (tile.keys_from::<K>(0), counts_per_label(settings));
         let is_plain = !(sink.ledger.is_weighted() || tile.has_listed_scores) && cfg!(has_vectors);
         // A run is some whole rows, or a part of one.
-        let (run_rows, run_width) = ((RUN / tile.width.max(1)).max(1), tile.width.clamp(1, RUN));
-        for first_row in (0..tile.rows).step_by(run_rows) {
-            for first in (0..tile.width).step_by(run_width) {
-                let (rows, width) = (
-                    run_rows.min(tile.rows - first_row),
-                    run_width.min(tile.width - first),
-                );
+        for Range {
+            start: first_row,
+            end,
+        } in runs(tile.rows, RUN / tile.width.max(1))
+        {
+            for columns in runs(tile.width, RUN) {
+                let (rows, first, width) =
+                    (end - first_row, columns.start, columns.end - columns.start);
                 let start = first_row * tile.width + first;
                 let (keys, truth) = (
                     keys.get(start..start + rows * width).sure(),
@@ -190,11 +192,16 @@ fn fill_slots<K: Key>(slots: &mut [u32], keys: &[K], truth: &[u8], bin: impl Fn(
 /// Counts rows of `width` slots, all of which stand for some count. `counts` begin with their first label's.
 #[inline(always)]
 fn count_plain(counts: &mut [u64], per_label: usize, slots: &[u32], width: usize) {
-    for slots in slots.chunks(width.max(1)) {
-        let mut start = 0;
-        for &slot in slots {
-            add_to_count(counts, false, start + slot as usize, 1);
-            start += per_label;
+    // Down the rows, so that each label's counts are found once.
+    for (column, counts) in counts
+        .chunks_exact_mut(per_label.max(1))
+        .take(width)
+        .enumerate()
+    {
+        let mut cell = column;
+        while let Some(&slot) = slots.get(cell) {
+            add_to_count(counts, false, slot as usize, 1);
+            cell += width;
         }
     }
 }

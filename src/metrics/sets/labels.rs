@@ -54,7 +54,7 @@ pub(super) fn add_tile<P: Policy, const ROWS: usize>(
 ) {
     const { assert!(ROWS <= u8::MAX as usize) };
     if ROWS == 1 || tile.is_sparse() || settings.weighted() {
-        return add_cells(sink, tile, settings);
+        return add_marked(sink, tile, settings);
     }
     count(tile, sink.scratch).sure();
 }
@@ -114,7 +114,7 @@ pub(super) fn end_block<P: Policy>(sink: &mut Sink, settings: Settings<P>) {
 }
 
 #[inline(always)]
-fn add_cells<P: Policy>(sink: &mut Sink, tile: &Tile, settings: Settings<P>) {
+fn add_marked<P: Policy>(sink: &mut Sink, tile: &Tile, settings: Settings<P>) {
     route::note(Leg::SingleCounts);
     let per_label = counts_per_label(settings);
     for row in 0..tile.rows {
@@ -123,8 +123,7 @@ fn add_cells<P: Policy>(sink: &mut Sink, tile: &Tile, settings: Settings<P>) {
             row,
             #[inline(always)]
             |column, truth, predicted| {
-                // In the order of `Outcome`; a missing cell is neither relevant nor predicted.
-                let outcome = usize::from(truth != 1) + 2 * usize::from(predicted == 0);
+                let outcome = outcome(truth == 1, predicted != 0);
                 add_to_count(
                     counts,
                     settings.weighted(),
@@ -134,4 +133,21 @@ fn add_cells<P: Policy>(sink: &mut Sink, tile: &Tile, settings: Settings<P>) {
             },
         );
     }
+}
+
+/// Adds a row without a weight or a missing cell.
+#[inline(always)]
+pub(super) fn add_cells(sink: &mut Sink, cells: impl Iterator<Item = (bool, bool)>) {
+    let labels = sink.counts().as_chunks_mut::<3>().0.iter_mut();
+    for (counts, (is_relevant, is_predicted)) in labels.zip(cells) {
+        if is_relevant | is_predicted {
+            add_to_count(counts, false, outcome(is_relevant, is_predicted), 1);
+        }
+    }
+}
+
+/// Which of its label's counts a cell goes into. A missing cell is neither relevant nor predicted.
+#[inline(always)]
+fn outcome(is_relevant: bool, is_predicted: bool) -> usize {
+    usize::from(!is_relevant) + 2 * usize::from(!is_predicted)
 }

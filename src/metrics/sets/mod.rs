@@ -74,6 +74,11 @@ impl Meter for Sets {
     }
 
     #[inline(always)]
+    fn add_cells(sink: &mut Sink, cells: impl Iterator<Item = (bool, bool)>) {
+        labels::add_cells(sink, cells);
+    }
+
+    #[inline(always)]
     fn add_block<P: Policy, const ROWS: usize>(
         sink: &mut Sink,
         block: &Block<ROWS>,
@@ -92,17 +97,12 @@ impl Meter for Sets {
             SubsetAccuracy => return Ok(Reading::Mean(section.mean(rows::SUBSET_ACCURACY, WHOLE))),
             Samples(rate) => return Ok(Reading::Mean(section.mean(rate as usize, WHOLE))),
             Count(outcome) => {
-                let count = confusion(&question, label..label + 1)
-                    .get(outcome as usize)
-                    .copied();
-                let scaled = |count| libm::scalbn(count, settings.unit_exponent());
-                let value = if settings.weighted() {
-                    count.map(scaled)
-                } else {
-                    count
-                };
+                let mut count = pooled_count(outcome as usize, &question, label..label + 1);
+                if settings.weighted() {
+                    count = libm::scalbn(count, settings.unit_exponent());
+                }
                 return Ok(Reading::Other {
-                    value,
+                    value: Some(count),
                     counted: question.rows,
                 });
             }
@@ -142,35 +142,32 @@ impl Meter for Sets {
 
 #[inline(never)]
 fn pooled_rate(rate: Rate, question: &Question, labels: Range<usize>) -> Option<f64> {
-    let confusion = confusion(question, labels);
+    let mut confusion: Confusion<f64> = [0.0; 4];
+    for (outcome, count) in confusion.iter_mut().enumerate() {
+        *count = pooled_count(outcome, question, labels.clone());
+    }
     // With no cell at all there is nothing for a convention to fill in.
     let has_cells = confusion.iter().any(|&count| !Real(count).is_zero());
     rate_of(rate, &confusion, question.setup.settings).filter(|_| has_cells)
 }
 
-/// The counts of some labels together.
+/// The count of an [`Outcome`] in some labels together.
 #[inline(never)]
-fn confusion(question: &Question, labels: Range<usize>) -> Confusion<f64> {
-    let (per_label, mut pooled) = (counts_per_label(question.setup.settings), [Total::ZERO; 4]);
-    let [outcomes @ .., true_negatives] = &mut pooled;
+fn pooled_count(outcome: usize, question: &Question, labels: Range<usize>) -> f64 {
+    let (per_label, mut sum) = (counts_per_label(question.setup.settings), Total::ZERO);
     for label in labels {
-        let mut kept = Total::ZERO;
-        for outcome in 0..per_label {
-            let count = question.section.count(label * per_label + outcome);
-            big::add(&mut kept.0, count);
-            if let Some(sum) = outcomes.get_mut(outcome) {
-                big::add(&mut sum.0, count);
-            }
+        let count = |outcome| question.section.count(label * per_label + outcome);
+        if outcome != Outcome::TrueNegatives as usize {
+            big::add(&mut sum.0, count(outcome));
+            continue;
         }
+        let mut kept = Total::ZERO;
+        (0..per_label).for_each(|outcome| big::add(&mut kept.0, count(outcome)));
         // A snapshot's counts may exceed its rows.
-        if let Some(rest) = question.weight.minus(&kept) {
-            big::add(&mut true_negatives.0, &rest.0);
+        if big::less(&kept.0, &question.weight.0) {
+            big::add(&mut sum.0, &question.weight.0);
+            big::subtract(&mut sum.0, &kept.0);
         }
     }
-    let mut confusion = [0.0; 4];
-    confusion
-        .iter_mut()
-        .zip(&pooled)
-        .for_each(|(count, sum)| *count = Real::of(sum).0);
-    confusion
+    Real::of(&sum).0
 }
