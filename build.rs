@@ -66,9 +66,73 @@ mod header {
         };
     }
 
+    fn macro_name(prefix: &str, name: &str) -> String {
+        format!(
+            "LABELMETER_{prefix}_{}",
+            name.to_uppercase().replace('-', "_")
+        )
+    }
+
     fn define(prefix: &str, name: &str, id: u32, doc: &str) -> String {
-        let name = name.to_uppercase().replace('-', "_");
-        format!("/**{doc} */\n#define LABELMETER_{prefix}_{name} {id}\n")
+        format!("/**{doc} */\n#define {} {id}\n", macro_name(prefix, name))
+    }
+
+    /// Each id that some builds lack, after the feature that brings it.
+    fn optional_ids() -> Vec<(&'static str, String)> {
+        macro_rules! ids {
+            ($($(#[$about:meta])+ pub enum $set:ident as $prefix:literal {
+                $($(#[$doc:meta])+ $variant:ident = $id:literal, $name:literal;)+
+            })+) => { [$($(($prefix, $id, $name),)+)+] };
+        }
+        macro_rules! families {
+            ($($(#[$about:meta])+ $family:ident = $bit:literal, $family_name:literal if ($built:expr) $(=> $module:ident {$(
+                $(#[$doc:meta])+ $metric:ident = $id:literal, $name:literal, $direction:ident, $argument:ident => $measure:expr;
+            )+})?)+) => { [$((stringify!($built), $family_name, &[$($($name,)+)?][..]),)+] };
+        }
+        let mut optional = Vec::new();
+        for (prefix, id, name) in include!("src/config/ids/choice.rs") {
+            if id != 0 && ["CONVENTION", "TIES", "ZERO_DIVISION"].contains(&prefix) {
+                optional.push(("conventions", macro_name(prefix, name)));
+            }
+        }
+        for (condition, family, metrics) in include!("src/config/ids/metric.rs") {
+            let Some(feature) = condition.split('"').nth(1) else {
+                continue;
+            };
+            optional.push((feature, macro_name("FAMILY", family)));
+            for metric in metrics {
+                let takes_products = ["mcc", "balanced", "weighted"]
+                    .iter()
+                    .any(|word| metric.contains(word));
+                let feature = if feature == "counts" && takes_products {
+                    "sets"
+                } else {
+                    feature
+                };
+                optional.push((feature, macro_name("METRIC", metric)));
+            }
+        }
+        optional.sort();
+        optional
+    }
+
+    /// Turns the ids that the linked build lacks into names that no compiler knows.
+    fn guards() -> String {
+        let mut text = String::from(
+            "\n/*\n * Where the build system has said which features the library has, naming an id that it lacks is an\n \
+             * error that names the feature. Define LABELMETER_ALLOW_UNBUILT to find out at run time instead.\n */\n\
+             #if defined(LABELMETER_BUILT_FEATURES_KNOWN) && !defined(LABELMETER_ALLOW_UNBUILT)\n",
+        );
+        for ids in optional_ids().chunk_by(|left, right| left.0 == right.0) {
+            text += &format!("#ifndef {}\n", macro_name("HAS", ids[0].0));
+            for (feature, id) in ids {
+                let feature = feature.replace('-', "_");
+                text +=
+                    &format!("#undef {id}\n#define {id} labelmeter_lacks_the_feature_{feature}\n");
+            }
+            text += "#endif\n";
+        }
+        text + "#endif\n"
     }
 
     fn version() -> String {
@@ -91,6 +155,7 @@ mod header {
             include!("src/config/ids/choice.rs"),
             include!("src/config/ids/metric.rs"),
             include!("src/config/ids/learn.rs"),
+            guards(),
         ];
         config.after_includes = Some(constants.concat());
         let out = env::var("OUT_DIR").expect("set by Cargo");

@@ -9,8 +9,9 @@
  *    elements. NULL is fine where that length is 0.
  *  - It returns LABELMETER_OK or a LABELMETER_ERROR_*. Outputs and totals change only on success.
  *  - It does not allocate. What it is given need only live until it returns, except where it hands
- *    back a pointer into that: an evaluator lies in its `memory`, a model in its `bytes`, and the
- *    arrays of labelmeter_get_options in the evaluator. Strings live as long as the library.
+ *    back a pointer into that: an evaluator or a window lies in its `memory`, a model in its
+ *    `bytes`, and the arrays of labelmeter_get_options in the evaluator. Strings live as long as
+ *    the library.
  *  - Outputs, workspaces and an evaluator's memory need not be initialised, and what a call does
  *    not need of them stays untouched. Inputs must be, including the gaps of a stride.
  *  - Buffers must be as long as stated, and what a call writes must not overlap anything else
@@ -65,15 +66,72 @@
     ((size_t)(labels) <= 16 ? 288 + 16 * (size_t)(labels) : 1536 + 24 * (size_t)(labels))
 
 /**
- * The same for any options, of which those named here decide the size.
+ * The same for any options, of which those named here decide the size. It is generous.
  */
 #define LABELMETER_EVALUATOR_SIZE_FOR(labels, families, weighted, cutoff_count, bins) \
     (LABELMETER_EVALUATOR_SIZE(labels) + 48 * (size_t)(labels) + \
-     ((families) & LABELMETER_FAMILY_TOP_K ? 48 * (size_t)(labels) : 0) + \
+     ((families) & 8 /* top-k */ ? 48 * (size_t)(labels) : 0) + \
      ((weighted) ? 3 : 1) * \
          (1536 + 512 * (size_t)(cutoff_count) + \
-          ((families) & LABELMETER_FAMILY_CURVES ? (16 * (size_t)(bins) + 32) * (size_t)(labels) : 0) + \
-          ((families) & LABELMETER_FAMILY_SETS ? 40 * (size_t)(labels) : 0)))
+          ((families) & 16 /* curves */ ? (16 * (size_t)(bins) + 32) * (size_t)(labels) : 0) + \
+          ((families) & 2 /* sets */ ? 40 * (size_t)(labels) : 0)))
+
+/*
+ * Tight sizes: the bytes of an evaluator, of a window of `blocks` blocks, and the most that a
+ * snapshot takes. They are constant expressions, and hold at any alignment, with any build of the
+ * library, in this and every later version. On a microcontroller, the first two are exactly what
+ * the profile's dearest options need.
+ */
+
+/** The five, with any convention, tie rule, scale and single threshold. */
+#define LABELMETER_MINIMAL_SIZE(labels) LABELMETER_BYTES_(labels, 1, 16)
+#define LABELMETER_MINIMAL_WINDOW_SIZE(labels, blocks) \
+    (LABELMETER_MINIMAL_SIZE(labels) + LABELMETER_RING_BYTES_(16, blocks))
+#define LABELMETER_MINIMAL_SNAPSHOT_SIZE 192
+
+/** The same with LABELMETER_FAMILY_SETS and a threshold for each label. */
+#define LABELMETER_MONITOR_SIZE(labels) LABELMETER_BYTES_(labels, 3, 37 + 7 * (size_t)(labels))
+#define LABELMETER_MONITOR_WINDOW_SIZE(labels, blocks) \
+    (LABELMETER_MONITOR_SIZE(labels) + LABELMETER_RING_BYTES_(37 + 3 * (size_t)(labels), blocks))
+#define LABELMETER_MONITOR_SNAPSHOT_SIZE(labels) (368 + 31 * (size_t)(labels))
+
+/** Any options, of which those named here decide the size. */
+#define LABELMETER_FULL_SIZE(labels, families, weighted, cutoff_count, bins) \
+    LABELMETER_BYTES_(labels, families, \
+                      LABELMETER_TOTALS_(labels, families, weighted, cutoff_count, bins) + \
+                          4 * (size_t)(labels) + ((size_t)(cutoff_count) + 1) / 2 + \
+                          ((families) & 8 /* top-k */ ? (11 * (size_t)(labels) + 1) / 2 : 0))
+#define LABELMETER_FULL_WINDOW_SIZE(labels, families, weighted, cutoff_count, bins, blocks) \
+    (LABELMETER_FULL_SIZE(labels, families, weighted, cutoff_count, bins) + \
+     LABELMETER_RING_BYTES_(LABELMETER_TOTALS_(labels, families, weighted, cutoff_count, bins), blocks))
+#define LABELMETER_FULL_SNAPSHOT_SIZE(labels, families, weighted, cutoff_count, bins) \
+    (100 + 4 * (size_t)(cutoff_count) + 20 * (size_t)(labels) + \
+     10 * LABELMETER_TOTALS_(labels, families, weighted, cutoff_count, bins))
+
+/* Macros that end in _ are the parts of those, in 8-byte words unless they say bytes. Do not use them. */
+#if SIZE_MAX > 0xffffffff || defined(__x86_64__) || defined(__aarch64__) || defined(__wasm__)
+#define LABELMETER_VECTOR_ROOM_(q, families) \
+    (((q) > 32 ? 160 : 0) + ((families) & 2 /* sets */ ? 17 + (q) / 2 : 0))
+#else
+#define LABELMETER_VECTOR_ROOM_(q, families) 0
+#endif
+#define LABELMETER_ROW_(q) (2 * (q) + 2 * (((q) + 7) / 8) + ((q) > 32 ? ((q) + 1) / 2 : 0))
+#define LABELMETER_BYTES_(labels, families, words) \
+    (127 + 8 * ((words) + LABELMETER_ROW_((size_t)(labels)) + \
+                LABELMETER_VECTOR_ROOM_((size_t)(labels), families)))
+#define LABELMETER_RING_BYTES_(totals, blocks) (32 + 8 * (totals) * (size_t)(blocks))
+#define LABELMETER_TOTALS_(labels, families, weighted, cutoff_count, bins) \
+    LABELMETER_SUM_((size_t)(labels), families, (size_t)(cutoff_count), (size_t)(bins), \
+                    ((families) & 64 /* standard errors */ ? ((weighted) ? 18 : 6) : (weighted) ? 8 : 3), \
+                    ((weighted) ? 11 : 7), ((weighted) ? 3 : 1))
+#define LABELMETER_SUM_(q, families, cutoffs, bins, mean, ratio, count) \
+    ((count > 1 ? 4 : 1) + \
+     ((families) & 1 /* five */ ? 6 * mean : 0) + \
+     ((families) & 2 /* sets */ ? 7 * mean + 4 * q * count : 0) + \
+     ((families) & 4 /* ranking */ ? 3 * mean + ratio : 0) + \
+     ((families) & 8 /* top-k */ ? cutoffs * (5 * mean + 2 * ratio) : 0) + \
+     ((families) & 16 /* curves */ ? 3 + (1 + q * (2 + 2 * bins)) * count : 0) + \
+     ((families) & 32 /* probabilities */ ? 2 * ratio + 1 : 0))
 
 /* --- LABELMETER_ERROR_*: Why a call was refused. --- */
 
@@ -147,6 +205,8 @@
 #define LABELMETER_ERROR_MIXED_SCORE_TYPES 48
 /** One sort takes fewer than 2^31 rows. */
 #define LABELMETER_ERROR_TOO_MANY_ROWS_TO_SORT 49
+/** The scaled value does not fit 64 bits. */
+#define LABELMETER_ERROR_VALUE_TOO_LARGE 50
 /** The evaluators have different numbers of labels. */
 #define LABELMETER_ERROR_LABELS_DIFFER 60
 /** The evaluators have different options. */
@@ -508,6 +568,189 @@
 /** At most this share of that objective could still be removed. */
 #define LABELMETER_MODEL_DUALITY_GAP 16
 
+/*
+ * Where the build system has said which features the library has, naming an id that it lacks is an
+ * error that names the feature. Define LABELMETER_ALLOW_UNBUILT to find out at run time instead.
+ */
+#if defined(LABELMETER_BUILT_FEATURES_KNOWN) && !defined(LABELMETER_ALLOW_UNBUILT)
+#ifndef LABELMETER_HAS_CONVENTIONS
+#undef LABELMETER_CONVENTION_MULAN
+#define LABELMETER_CONVENTION_MULAN labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_CONVENTION_SCIKIT_LEARN
+#define LABELMETER_CONVENTION_SCIKIT_LEARN labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_CONVENTION_ZHANG
+#define LABELMETER_CONVENTION_ZHANG labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_BEST
+#define LABELMETER_TIES_BEST labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_EXPECTED
+#define LABELMETER_TIES_EXPECTED labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_FIRST
+#define LABELMETER_TIES_FIRST labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_LAST
+#define LABELMETER_TIES_LAST labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_MAX
+#define LABELMETER_TIES_MAX labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_TIES_WORST
+#define LABELMETER_TIES_WORST labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_ZERO_DIVISION_ONE
+#define LABELMETER_ZERO_DIVISION_ONE labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_ZERO_DIVISION_SKIP
+#define LABELMETER_ZERO_DIVISION_SKIP labelmeter_lacks_the_feature_conventions
+#undef LABELMETER_ZERO_DIVISION_ZERO
+#define LABELMETER_ZERO_DIVISION_ZERO labelmeter_lacks_the_feature_conventions
+#endif
+#ifndef LABELMETER_HAS_COUNTS
+#undef LABELMETER_FAMILY_SETS
+#define LABELMETER_FAMILY_SETS labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_F1
+#define LABELMETER_METRIC_LABEL_F1 labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_FALSE_NEGATIVES
+#define LABELMETER_METRIC_LABEL_FALSE_NEGATIVES labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_FALSE_POSITIVES
+#define LABELMETER_METRIC_LABEL_FALSE_POSITIVES labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_FBETA
+#define LABELMETER_METRIC_LABEL_FBETA labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_JACCARD
+#define LABELMETER_METRIC_LABEL_JACCARD labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_PRECISION
+#define LABELMETER_METRIC_LABEL_PRECISION labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_RECALL
+#define LABELMETER_METRIC_LABEL_RECALL labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_SPECIFICITY
+#define LABELMETER_METRIC_LABEL_SPECIFICITY labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_TRUE_NEGATIVES
+#define LABELMETER_METRIC_LABEL_TRUE_NEGATIVES labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_LABEL_TRUE_POSITIVES
+#define LABELMETER_METRIC_LABEL_TRUE_POSITIVES labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_F1
+#define LABELMETER_METRIC_MACRO_F1 labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_FBETA
+#define LABELMETER_METRIC_MACRO_FBETA labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_JACCARD
+#define LABELMETER_METRIC_MACRO_JACCARD labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_PRECISION
+#define LABELMETER_METRIC_MACRO_PRECISION labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_RECALL
+#define LABELMETER_METRIC_MACRO_RECALL labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MACRO_SPECIFICITY
+#define LABELMETER_METRIC_MACRO_SPECIFICITY labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_F1
+#define LABELMETER_METRIC_MICRO_F1 labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_FBETA
+#define LABELMETER_METRIC_MICRO_FBETA labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_JACCARD
+#define LABELMETER_METRIC_MICRO_JACCARD labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_PRECISION
+#define LABELMETER_METRIC_MICRO_PRECISION labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_RECALL
+#define LABELMETER_METRIC_MICRO_RECALL labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_MICRO_SPECIFICITY
+#define LABELMETER_METRIC_MICRO_SPECIFICITY labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_F1
+#define LABELMETER_METRIC_SAMPLES_F1 labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_FBETA
+#define LABELMETER_METRIC_SAMPLES_FBETA labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_JACCARD
+#define LABELMETER_METRIC_SAMPLES_JACCARD labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_PRECISION
+#define LABELMETER_METRIC_SAMPLES_PRECISION labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_RECALL
+#define LABELMETER_METRIC_SAMPLES_RECALL labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SAMPLES_SPECIFICITY
+#define LABELMETER_METRIC_SAMPLES_SPECIFICITY labelmeter_lacks_the_feature_counts
+#undef LABELMETER_METRIC_SUBSET_ACCURACY
+#define LABELMETER_METRIC_SUBSET_ACCURACY labelmeter_lacks_the_feature_counts
+#endif
+#ifndef LABELMETER_HAS_CURVES
+#undef LABELMETER_FAMILY_CURVES
+#define LABELMETER_FAMILY_CURVES labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_LABEL_AP
+#define LABELMETER_METRIC_LABEL_AP labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_LABEL_ROC_AUC
+#define LABELMETER_METRIC_LABEL_ROC_AUC labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_MACRO_AP
+#define LABELMETER_METRIC_MACRO_AP labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_MACRO_ROC_AUC
+#define LABELMETER_METRIC_MACRO_ROC_AUC labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_MICRO_AP
+#define LABELMETER_METRIC_MICRO_AP labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_MICRO_ROC_AUC
+#define LABELMETER_METRIC_MICRO_ROC_AUC labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_WEIGHTED_AP
+#define LABELMETER_METRIC_WEIGHTED_AP labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_WEIGHTED_ROC_AUC
+#define LABELMETER_METRIC_WEIGHTED_ROC_AUC labelmeter_lacks_the_feature_curves
+#endif
+#ifndef LABELMETER_HAS_PROBABILITIES
+#undef LABELMETER_FAMILY_PROBABILITIES
+#define LABELMETER_FAMILY_PROBABILITIES labelmeter_lacks_the_feature_probabilities
+#undef LABELMETER_METRIC_BRIER
+#define LABELMETER_METRIC_BRIER labelmeter_lacks_the_feature_probabilities
+#undef LABELMETER_METRIC_LOG_LOSS
+#define LABELMETER_METRIC_LOG_LOSS labelmeter_lacks_the_feature_probabilities
+#endif
+#ifndef LABELMETER_HAS_RANKING
+#undef LABELMETER_FAMILY_RANKING
+#define LABELMETER_FAMILY_RANKING labelmeter_lacks_the_feature_ranking
+#undef LABELMETER_METRIC_ERROR_SET_SIZE
+#define LABELMETER_METRIC_ERROR_SET_SIZE labelmeter_lacks_the_feature_ranking
+#undef LABELMETER_METRIC_IS_ERROR
+#define LABELMETER_METRIC_IS_ERROR labelmeter_lacks_the_feature_ranking
+#undef LABELMETER_METRIC_LABEL_WEIGHTED_AVERAGE_PRECISION
+#define LABELMETER_METRIC_LABEL_WEIGHTED_AVERAGE_PRECISION labelmeter_lacks_the_feature_ranking
+#undef LABELMETER_METRIC_SAMPLES_ROC_AUC
+#define LABELMETER_METRIC_SAMPLES_ROC_AUC labelmeter_lacks_the_feature_ranking
+#endif
+#ifndef LABELMETER_HAS_SETS
+#undef LABELMETER_METRIC_LABEL_BALANCED_ACCURACY
+#define LABELMETER_METRIC_LABEL_BALANCED_ACCURACY labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_LABEL_MCC
+#define LABELMETER_METRIC_LABEL_MCC labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_MACRO_BALANCED_ACCURACY
+#define LABELMETER_METRIC_MACRO_BALANCED_ACCURACY labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_MACRO_MCC
+#define LABELMETER_METRIC_MACRO_MCC labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_MICRO_BALANCED_ACCURACY
+#define LABELMETER_METRIC_MICRO_BALANCED_ACCURACY labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_MICRO_MCC
+#define LABELMETER_METRIC_MICRO_MCC labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_F1
+#define LABELMETER_METRIC_WEIGHTED_F1 labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_FBETA
+#define LABELMETER_METRIC_WEIGHTED_FBETA labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_JACCARD
+#define LABELMETER_METRIC_WEIGHTED_JACCARD labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_PRECISION
+#define LABELMETER_METRIC_WEIGHTED_PRECISION labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_RECALL
+#define LABELMETER_METRIC_WEIGHTED_RECALL labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_WEIGHTED_SPECIFICITY
+#define LABELMETER_METRIC_WEIGHTED_SPECIFICITY labelmeter_lacks_the_feature_sets
+#endif
+#ifndef LABELMETER_HAS_STANDARD_ERRORS
+#undef LABELMETER_FAMILY_STANDARD_ERRORS
+#define LABELMETER_FAMILY_STANDARD_ERRORS labelmeter_lacks_the_feature_standard_errors
+#endif
+#ifndef LABELMETER_HAS_TOP_K
+#undef LABELMETER_FAMILY_TOP_K
+#define LABELMETER_FAMILY_TOP_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_HIT_AT_K
+#define LABELMETER_METRIC_HIT_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_NDCG_AT_K
+#define LABELMETER_METRIC_NDCG_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_PRECISION_AT_K
+#define LABELMETER_METRIC_PRECISION_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_PSNDCG_AT_K
+#define LABELMETER_METRIC_PSNDCG_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_PSP_AT_K
+#define LABELMETER_METRIC_PSP_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_RECALL_AT_K
+#define LABELMETER_METRIC_RECALL_AT_K labelmeter_lacks_the_feature_top_k
+#undef LABELMETER_METRIC_R_PRECISION_AT_K
+#define LABELMETER_METRIC_R_PRECISION_AT_K labelmeter_lacks_the_feature_top_k
+#endif
+#endif
+
 
 /**
  * The matrix is not given.
@@ -547,6 +790,12 @@ typedef struct labelmeter_evaluator labelmeter_evaluator;
  * them. It needs no closing.
  */
 typedef struct labelmeter_model labelmeter_model;
+
+/**
+ * The totals of the latest few blocks of rows, in the caller's memory. New rows join the newest
+ * block. It holds no pointer and needs no destructor.
+ */
+typedef struct labelmeter_window labelmeter_window;
 
 /**
  * LABELMETER_OK, or a LABELMETER_ERROR_*.
@@ -1150,6 +1399,15 @@ labelmeter_status labelmeter_update_i8(struct labelmeter_evaluator *evaluator,
                                        size_t rows);
 
 /**
+ * `labelmeter_update_i8` for unsigned scores: by default with scale 1/256 and zero point 0.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_update_u8(struct labelmeter_evaluator *evaluator,
+                                       const uint8_t *truth,
+                                       const uint8_t *scores,
+                                       size_t rows);
+
+/**
  * Adds a batch of any score type and layout. A fault anywhere in it leaves the totals as they
  * were, and `labelmeter_last_fault` tells where it lies.
  */
@@ -1285,6 +1543,14 @@ labelmeter_status labelmeter_options_init(struct labelmeter_options *options,
                                           size_t size);
 
 /**
+ * Names a feature that `options` need and this build lacks: why they are refused with
+ * LABELMETER_ERROR_NOT_BUILT. `*feature` is NULL if there is none.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_missing_feature(const struct labelmeter_options *options,
+                                             const char **feature);
+
+/**
  * Estimates each label's propensity from how many of `rows` training rows have it, by the model
  * of Jain, Prabhu and Varma (2016), whose usual parameters are a = 0.55 and b = 1.5.
  * `rows` is at least 3, and both arrays have `labels` elements.
@@ -1316,6 +1582,18 @@ labelmeter_status labelmeter_value_at(const struct labelmeter_evaluator *evaluat
                                       uint32_t metric,
                                       size_t at,
                                       double *value);
+
+/**
+ * `labelmeter_value_at` in fixed point, which takes no floating point to use or print: the value
+ * times `scale`, to the nearest integer, and to the even one at a tie. A scale of 10000 gives four
+ * decimals, and 65536 gives Q16. It is at least 1.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_value_fixed(const struct labelmeter_evaluator *evaluator,
+                                         uint32_t metric,
+                                         size_t at,
+                                         uint32_t scale,
+                                         int64_t *value);
 
 /**
  * How many rows count in a metric; for a macro or weighted average, how many labels.
@@ -1370,7 +1648,8 @@ labelmeter_status labelmeter_describe_metric(size_t index,
                                              size_t size);
 
 /**
- * A fixed sentence that explains a status. Never NULL.
+ * A fixed text that explains a status. Never NULL. That of LABELMETER_ERROR_NOT_BUILT names the
+ * features that this build lacks.
  */
 LABELMETER_API const char *labelmeter_status_message(labelmeter_status status);
 
@@ -1429,6 +1708,96 @@ labelmeter_status labelmeter_load(void *memory,
                                   const void *snapshot,
                                   size_t snapshot_size,
                                   struct labelmeter_evaluator **evaluator);
+
+/**
+ * The bytes that `labelmeter_window_init` needs, at any alignment.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_size(size_t labels,
+                                         const struct labelmeter_options *options,
+                                         size_t blocks,
+                                         size_t *size);
+
+/**
+ * `labelmeter_init` for a window. `blocks` is at least 1, and counts the newest.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_init(void *memory,
+                                         size_t size,
+                                         size_t labels,
+                                         const struct labelmeter_options *options,
+                                         size_t blocks,
+                                         struct labelmeter_window **window);
+
+/**
+ * The totals of all the window's blocks, for every function that takes a const evaluator, such
+ * as `labelmeter_value` and `labelmeter_last_fault`. It lies in the window, and follows its changes.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_evaluator(const struct labelmeter_window *window,
+                                              const struct labelmeter_evaluator **evaluator);
+
+/**
+ * `labelmeter_update`, into the newest block.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_update(struct labelmeter_window *window,
+                                           const struct labelmeter_batch *batch);
+
+/**
+ * `labelmeter_update_f32`, into the newest block.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_update_f32(struct labelmeter_window *window,
+                                               const uint8_t *truth,
+                                               const float *scores,
+                                               size_t rows);
+
+/**
+ * `labelmeter_update_i8`, into the newest block.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_update_i8(struct labelmeter_window *window,
+                                              const uint8_t *truth,
+                                              const int8_t *scores,
+                                              size_t rows);
+
+/**
+ * `labelmeter_update_u8`, into the newest block.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_update_u8(struct labelmeter_window *window,
+                                              const uint8_t *truth,
+                                              const uint8_t *scores,
+                                              size_t rows);
+
+/**
+ * Begins a new block. If the window has all its blocks, the oldest one's rows leave it.
+ * The time does not depend on the number of blocks.
+ */
+LABELMETER_API labelmeter_status labelmeter_window_advance(struct labelmeter_window *window);
+
+/**
+ * Forgets all rows, and keeps the options.
+ */
+LABELMETER_API labelmeter_status labelmeter_window_reset(struct labelmeter_window *window);
+
+/**
+ * The bytes that `labelmeter_window_save_block` would write now.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_block_snapshot_size(struct labelmeter_window *window,
+                                                        size_t *size);
+
+/**
+ * `labelmeter_save` of the newest block alone. Send one before each `labelmeter_window_advance`,
+ * and their merge counts every row once.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_window_save_block(struct labelmeter_window *window,
+                                               void *snapshot,
+                                               size_t capacity,
+                                               size_t *snapshot_size);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -38,7 +38,7 @@ inline labelmeter_options default_options() noexcept {
 }
 
 /// An evaluator of up to `Labels` labels. Options that need more memory than the defaults take
-/// LABELMETER_EVALUATOR_SIZE_FOR as `Bytes`. A copy has the same totals, and is independent.
+/// LABELMETER_MONITOR_SIZE or its like as `Bytes`. A copy has the same totals, and is independent.
 template <std::size_t Labels, std::size_t Bytes = LABELMETER_EVALUATOR_SIZE(Labels)>
 class evaluator {
   public:
@@ -71,6 +71,8 @@ class evaluator {
             return {labelmeter_update_f32(get(), bytes, scores, rows)};
         } else if constexpr (std::is_same_v<Score, std::int8_t>) {
             return {labelmeter_update_i8(get(), bytes, scores, rows)};
+        } else if constexpr (std::is_same_v<Score, std::uint8_t>) {
+            return {labelmeter_update_u8(get(), bytes, scores, rows)};
         } else {
             labelmeter_batch batch;
             labelmeter_batch_init(&batch, sizeof batch);
@@ -98,6 +100,11 @@ class evaluator {
 
     result<double> value_at(std::uint32_t metric, std::size_t at) const noexcept {
         return ask<double>(labelmeter_value_at, metric, at);
+    }
+
+    result<std::int64_t> value_fixed(std::uint32_t metric, std::size_t at,
+                                     std::uint32_t scale) const noexcept {
+        return ask<std::int64_t>(labelmeter_value_fixed, metric, at, scale);
     }
 
     result<std::uint64_t> counted(std::uint32_t metric, std::size_t at = 0) const noexcept {
@@ -169,7 +176,6 @@ class evaluator {
 
     template <class Score> static constexpr std::uint32_t type_of() noexcept {
         constexpr std::uint32_t type = std::is_same_v<Score, double>         ? LABELMETER_TYPE_F64
-                                       : std::is_same_v<Score, std::uint8_t> ? LABELMETER_TYPE_U8
                                        : std::is_same_v<Score, std::int16_t> ? LABELMETER_TYPE_I16
                                                                              : 0;
         static_assert(type != 0, "scores are float, double, int8_t, uint8_t or int16_t");

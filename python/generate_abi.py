@@ -31,6 +31,7 @@ SCALARS = {
     "double": "c.c_double",
     "size_t": "c.c_size_t",
     "int32_t": "c.c_int32",
+    "int64_t": "c.c_int64",
     "uint32_t": "c.c_uint32",
     "uint64_t": "c.c_uint64",
     "labelmeter_status": "c.c_int32",

@@ -13,13 +13,14 @@
 //! | to | start at |
 //! | --- | --- |
 //! | stream rows, and merge or save their totals | [`Evaluator`] |
+//! | keep only the latest rows | [`Window`] |
 //! | choose metrics, a convention or a threshold | [`Options`], [`Metric`] |
 //! | give sparse or packed rows, predictions or weights | [`Batch`] |
 //! | get exact ROC AUC and AP, or choose thresholds | `SortedScores` |
 //! | train and predict | the module `learn` |
 //!
 //! Without default features, the crate has the five classic metrics under the default convention.
-//! `options` adds the other [`Options`], each further [`Family`] is a feature of its name, and
+//! `monitor` adds what firmware needs for each label's results, `options` the other [`Options`], each further [`Family`] is a feature of its name, and
 //! `learn` adds the learners.
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
@@ -56,7 +57,7 @@ pub use config::ids::{
 };
 pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
 pub use config::weights::WeightRange;
-pub use evaluator::{Evaluator, FixedEvaluator, default_words};
+pub use evaluator::{Evaluator, FixedEvaluator, Window, default_words};
 pub use input::batch::{Batch, LabelSets, MISSING, Scores};
 pub use input::score::{Bf16, F16, Score};
 #[cfg(feature = "curves")]

@@ -10,6 +10,7 @@ use crate::{
     heap::Evaluator,
     read::{
         name_list::read_names,
+        sequence::Sequences,
         snapshots::{MAGIC, for_each_snapshot},
         source::Source,
     },
@@ -25,8 +26,8 @@ Examples:
 /// Combine snapshots, from `evaluate --save` or from devices, and report on them
 ///
 /// A file is one binary snapshot, or text such as a serial log with any number of them in
-/// hexadecimal. Other text in the log is passed over. The snapshots must have the same labels and
-/// options.
+/// hexadecimal. Where `seq=N` stands before them, with `device=NAME` or without, repeats are dropped
+/// and gaps reported. Other text is passed over. The snapshots must have the same labels and options.
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
@@ -68,6 +69,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let mut total: Option<(String, Evaluator)> = None;
     let mut count = 0;
+    let [mut added_numbers, mut subtracted_numbers] = [(); 2].map(|()| Sequences::default());
     let added = arguments.files.iter().map(|path| (path, true));
     for (path, adds) in added.chain(arguments.subtract.iter().map(|path| (path, false))) {
         let mut combine = |place: String, part: Evaluator| {
@@ -87,6 +89,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         for_each_snapshot(
             &Source::open_once(path)?,
             arguments.skip_damaged,
+            if adds {
+                &mut added_numbers
+            } else {
+                &mut subtracted_numbers
+            },
             |place, part| {
                 if arguments.last {
                     last = Some((place, part));
@@ -98,6 +105,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         )?;
         last.map_or(Ok(()), |(place, part)| combine(place, part))?;
     }
+    added_numbers.report(!arguments.last);
+    subtracted_numbers.report(!arguments.last);
     let (_, evaluator) = total.expect("every file has a snapshot");
 
     let names = arguments

@@ -1,14 +1,18 @@
-/* Prints "<name> <figure>" for what an update costs on a device: stack, and on RV32 instructions. */
+/* Prints "<name> <figure>" for what the calls cost on a device: memory, stack and instructions. */
 #include <math.h>
 
 #include "check.h"
 
-enum { ROWS = 3, MOST_LABELS = 4000, PAINTED_WORDS = 2048 };
+enum { ROWS = 3, MOST_LABELS = 4000, PAINTED_WORDS = 2048, TAGS = 19 };
 
 static uint8_t memory[1 << 20], truth[ROWS * MOST_LABELS];
 static int8_t quantised[ROWS * MOST_LABELS];
 static float scores[ROWS * MOST_LABELS];
 static labelmeter_evaluator *evaluator;
+
+static void print(const char *name, size_t figure) { printf("%s %lu\n", name, (unsigned long)figure); }
+
+static size_t larger(size_t left, size_t right) { return left > right ? left : right; }
 
 /* Rows with exactly `relevant` relevant labels, which tend to score higher. */
 static void generate(size_t labels, size_t relevant) {
@@ -21,92 +25,191 @@ static void generate(size_t labels, size_t relevant) {
     }
 }
 
-/* Paints the words below the stack pointer, updates, and finds the lowest that changed. */
-static __attribute__((noinline)) size_t stack_of_update(int floats, size_t rows, int refused) {
-    const uint32_t paint = 0xa5c3e187;
-    volatile uint32_t *top;
 #ifdef __riscv
-    __asm__ volatile("mv %0, sp" : "=r"(top));
+#define READ_STACK_POINTER "mv %0, sp"
 #else
-    __asm__ volatile("mov %0, sp" : "=r"(top));
+#define READ_STACK_POINTER "mov %0, sp"
 #endif
-    volatile uint32_t *word = top;
-    while (word > top - PAINTED_WORDS) {
-        *--word = paint;
-    }
-    const labelmeter_status status = floats
-                                         ? labelmeter_update_f32(evaluator, truth, scores, rows)
-                                         : labelmeter_update_i8(evaluator, truth, quantised, rows);
-    while (*word == paint) {
-        word++;
-    }
-    CHECK((status != LABELMETER_OK) == refused && word > top - PAINTED_WORDS && word < top);
-    return (size_t)(top - word) * sizeof *word;
+
+static size_t deepest;
+static labelmeter_status status;
+
+/* Paints the words below the stack pointer, calls, and finds the lowest that changed. */
+#define MEASURE_STACK(call)                                                                        \
+    do {                                                                                           \
+        const uint32_t paint = 0xa5c3e187;                                                         \
+        volatile uint32_t *top, *word;                                                             \
+        __asm__ volatile(READ_STACK_POINTER : "=r"(top));                                          \
+        for (word = top; word > top - PAINTED_WORDS;) *--word = paint;                             \
+        status = (call);                                                                           \
+        while (*word == paint) word++;                                                             \
+        CHECK(word > top - PAINTED_WORDS && word < top);                                           \
+        deepest = larger(deepest, (size_t)(top - word) * sizeof *word);                            \
+    } while (0)
+
+static void print_deepest(const char *name) {
+    print(name, deepest);
+    deepest = 0;
 }
 
-static size_t larger(size_t left, size_t right) { return left > right ? left : right; }
+static void measure_update(int floats, size_t rows, int refused) {
+    MEASURE_STACK(floats ? labelmeter_update_f32(evaluator, truth, scores, rows)
+                         : labelmeter_update_i8(evaluator, truth, quantised, rows));
+    CHECK((status != LABELMETER_OK) == refused);
+}
 
-static size_t stack_of_shape(size_t labels, size_t relevant) {
-    size_t most = 0;
+static void measure_shape(size_t labels, size_t relevant) {
     generate(labels, relevant);
     for (int floats = 0; floats < 2; floats++) {
-        most = larger(most, stack_of_update(floats, 1, 0));
-        most = larger(most, stack_of_update(floats, ROWS, 0));
+        measure_update(floats, 1, 0);
+        measure_update(floats, ROWS, 0);
     }
     scores[ROWS * labels - 1] = NAN;
-    most = larger(most, stack_of_update(1, ROWS, 1));
+    measure_update(1, ROWS, 1);
     truth[ROWS * labels - 1] = 2;
-    return larger(most, stack_of_update(0, ROWS, 1));
+    measure_update(0, ROWS, 1);
 }
 
 static void print_stack(const char *name, const labelmeter_options *options, size_t most_labels) {
-    size_t most = 0;
     for (size_t labels = 1; labels <= most_labels; labels += 1 + labels / 20 * 8) {
         const size_t relevant[] = {0, 1, labels / 7, labels / 2, labels - 1, labels};
         OK(labelmeter_init(memory, sizeof memory, labels, options, &evaluator));
         for (size_t index = 0; index < COUNT(relevant); index++) {
-            most = larger(most, stack_of_shape(labels, relevant[index]));
+            measure_shape(labels, relevant[index]);
         }
     }
-    printf("%s %lu\n", name, (unsigned long)most);
+    print_deepest(name);
+}
+
+static void print_stack_of_init_and_value(const labelmeter_options *options) {
+    labelmeter_metric_info info;
+    MEASURE_STACK(labelmeter_init(memory, sizeof memory, TAGS, options, &evaluator));
+    OK(status);
+    print_deepest("stack-init");
+    generate(TAGS, 2);
+    OK(labelmeter_update_i8(evaluator, truth, quantised, ROWS));
+    for (size_t index = 0; !labelmeter_describe_metric(index, &info, sizeof info); index++) {
+        int64_t value;
+        const size_t at = info.argument != LABELMETER_ARGUMENT_NONE;
+        MEASURE_STACK(labelmeter_value_fixed(evaluator, info.metric, at, 10000, &value));
+    }
+    print_deepest("stack-value");
 }
 
 #ifdef __riscv
-static inline uint32_t instructions(void) {
+static inline uint32_t read_clock(void) {
     uint32_t count;
     __asm__ volatile(".insn i 0x73, 2, %0, x0, -1022" : "=r"(count)::"memory"); /* rdinstret */
     return count;
 }
 
-/* The dearest of 200 calls, of one row each. */
-static void print_instructions(size_t labels, size_t relevant) {
-    size_t most = 0;
-    OK(labelmeter_init(memory, sizeof memory, labels, NULL, &evaluator));
-    for (int call = 0; call < 200; call++) {
-        generate(labels, relevant);
-        const uint32_t start = instructions();
-        const labelmeter_status status = labelmeter_update_i8(evaluator, truth, quantised, 1);
-        most = larger(most, instructions() - start);
-        OK(status);
-    }
-    printf("instructions-%lu %lu\n", (unsigned long)labels, (unsigned long)most);
+static void start_clock(void) {}
+static size_t instructions_in(uint32_t ticks) { return ticks; }
+#else
+/* QEMU gives an instruction 1,024 ns, and SysTick counts down at the board's rate. */
+#define SYSTICK ((volatile uint32_t *)0xE000E010)
+enum { MEGAHERTZ = __ARM_ARCH == 6 ? 16 : 25, TICK_MASK = 0xffffff };
+
+static inline uint32_t read_clock(void) { return ~SYSTICK[2]; }
+static void start_clock(void) { SYSTICK[1] = TICK_MASK, SYSTICK[0] = 5; }
+static size_t instructions_in(uint32_t ticks) {
+    return ((ticks & TICK_MASK) * 1000ull + 512 * MEGAHERTZ) / (1024 * MEGAHERTZ);
 }
 #endif
 
-int main(void) {
-    size_t size;
-    OK(labelmeter_evaluator_size(14, NULL, &size));
-    printf("evaluator %lu\n", (unsigned long)size);
-    printf("macro %lu\n", (unsigned long)LABELMETER_EVALUATOR_SIZE(14));
-#ifdef __riscv
-    print_instructions(14, 4);
-    print_instructions(174, 26);
-#endif
-    print_stack("stack", NULL, MOST_LABELS);
+/* The dearest of 200 calls, of one row each. */
+static void print_instructions(const char *name, size_t labels, size_t relevant,
+                               const labelmeter_options *options) {
+    size_t most = 0;
+    OK(labelmeter_init(memory, sizeof memory, labels, options, &evaluator));
+    for (int call = 0; call < 200; call++) {
+        generate(labels, relevant);
+        const uint32_t start = read_clock();
+        const labelmeter_status outcome = labelmeter_update_i8(evaluator, truth, quantised, 1);
+        most = larger(most, instructions_in(read_clock() - start));
+        OK(outcome);
+    }
+    CHECK(most > 10 * labels);
+    print(name, most);
+}
 
 #ifndef MINIMAL
-    static const uint32_t cutoffs[] = {1, 5};
+static double thresholds[MOST_LABELS];
+
+static labelmeter_options monitor_options(size_t labels) {
     labelmeter_options options = default_options();
+    options.families = LABELMETER_FAMILY_FIVE | LABELMETER_FAMILY_SETS;
+    options.thresholds = thresholds;
+    options.threshold_count = labels;
+    for (size_t label = 0; label < labels; label++) thresholds[label] = 0.5 + label % 5 / 16.0;
+    return options;
+}
+#endif
+
+#ifdef MONITOR
+/* A monitor's whole job, with its options in its own frame. */
+static __attribute__((noinline)) labelmeter_status watch(void) {
+    static uint8_t snapshot[LABELMETER_MONITOR_SNAPSHOT_SIZE(TAGS)];
+    const labelmeter_options options = monitor_options(TAGS);
+    const labelmeter_evaluator *totals;
+    labelmeter_window *window;
+    int64_t value;
+    size_t size;
+    OK(labelmeter_window_init(memory, sizeof memory, TAGS, &options, 4, &window));
+    OK(labelmeter_window_evaluator(window, &totals));
+    OK(labelmeter_window_advance(window));
+    OK(labelmeter_window_update_i8(window, truth, quantised, ROWS));
+    OK(labelmeter_window_save_block(window, snapshot, sizeof snapshot, &size));
+    OK(labelmeter_value_fixed(totals, LABELMETER_METRIC_AVERAGE_PRECISION, 0, 10000, &value));
+    return labelmeter_value_fixed(totals, LABELMETER_METRIC_MACRO_F1, 0, 10000, &value);
+}
+#endif
+
+/* On a device the tight macros are exact. */
+static void check_macros(size_t labels) {
+    size_t size;
+    OK(labelmeter_evaluator_size(labels, NULL, &size));
+    CHECK(size == LABELMETER_MINIMAL_SIZE(labels) && size <= LABELMETER_EVALUATOR_SIZE(labels));
+    OK(labelmeter_window_size(labels, NULL, 4, &size));
+    CHECK(size == LABELMETER_MINIMAL_WINDOW_SIZE(labels, 4));
+#ifndef MINIMAL
+    const labelmeter_options options = monitor_options(labels);
+    OK(labelmeter_evaluator_size(labels, &options, &size));
+    CHECK(size == LABELMETER_MONITOR_SIZE(labels));
+    OK(labelmeter_window_size(labels, &options, 4, &size));
+    CHECK(size == LABELMETER_MONITOR_WINDOW_SIZE(labels, 4));
+#endif
+}
+
+int main(void) {
+    const unsigned label_counts[] = {14, 19, 64, 527};
+    for (size_t labels = 1; labels < 600; labels += 1 + labels / 40 * 3) check_macros(labels);
+    for (size_t index = 0; index < COUNT(label_counts); index++) {
+        const unsigned labels = label_counts[index];
+        check_macros(labels);
+        printf("minimal-%u %u\n", labels, (unsigned)LABELMETER_MINIMAL_SIZE(labels));
+        printf("monitor-%u %u\n", labels, (unsigned)LABELMETER_MONITOR_SIZE(labels));
+        printf("window-%u %u\n", labels, (unsigned)LABELMETER_MONITOR_WINDOW_SIZE(labels, 4));
+    }
+    print("macro", LABELMETER_EVALUATOR_SIZE(14));
+    start_clock();
+    print_instructions("instructions-14", 14, 4, NULL);
+    print_instructions("instructions-174", 174, 26, NULL);
+    print_stack("stack", NULL, MOST_LABELS);
+
+#ifdef MINIMAL
+    print_stack_of_init_and_value(NULL);
+#else
+    labelmeter_options options = monitor_options(TAGS);
+    print_instructions("instructions-monitor", TAGS, 2, &options);
+#ifdef MONITOR
+    generate(TAGS, 2);
+    MEASURE_STACK(watch());
+    OK(status);
+    print_deepest("stack-job");
+#else
+    static const uint32_t cutoffs[] = {1, 5};
+    options = default_options();
     options.convention = LABELMETER_CONVENTION_MULAN;
     print_stack("stack-rows", &options, 200);
     options.families |= LABELMETER_FAMILY_SETS | LABELMETER_FAMILY_RANKING |
@@ -119,6 +222,8 @@ int main(void) {
     options.predict_top = 2;
     options.weighted = 1;
     print_stack("stack-families", &options, 70);
+#endif
+    print_stack_of_init_and_value(&options);
 #endif
     return 0;
 }

@@ -12,13 +12,30 @@ int entry(void *memory, size_t size, void *input, double *value) {
     status |= labelmeter_update_i8(evaluator, input, input, 1);
     status |= labelmeter_value(evaluator, LABELMETER_METRIC_RANKING_LOSS, value);
 #endif
+#ifdef JOB
+    labelmeter_window *window;
+    const labelmeter_evaluator *totals;
+    status = labelmeter_options_init(input, size);
+    status |= labelmeter_window_init(memory, size, 19, input, 4, &window);
+    status |= labelmeter_window_evaluator(window, &totals);
+    status |= labelmeter_window_update_i8(window, input, input, 1);
+    status |= labelmeter_window_save_block(window, input, size, &size);
+    status |= labelmeter_window_advance(window);
+    status |= labelmeter_value_fixed(totals, LABELMETER_METRIC_LABEL_F1, 0, 10000, input);
+#endif
+#ifdef U8
+    status |= labelmeter_update_u8(evaluator, input, input, 1);
+#endif
+#ifdef FIXED
+    status |= labelmeter_value_fixed(evaluator, LABELMETER_METRIC_RANKING_LOSS, 0, 10000, input);
+#endif
 #ifdef F32
     status |= labelmeter_update_f32(evaluator, input, input, 1);
 #endif
 #ifdef BATCH
     status |= labelmeter_update(evaluator, input);
 #endif
-#ifdef WINDOW
+#ifdef COMBINE
     status |= labelmeter_merge(evaluator, input) | labelmeter_subtract(evaluator, input);
 #endif
 #ifdef SAVE

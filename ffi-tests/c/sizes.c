@@ -19,6 +19,12 @@ static void check_fits(size_t labels, const labelmeter_options *options, size_t 
     }
 }
 
+static void check_window(size_t labels, const labelmeter_options *options, size_t promised) {
+    size_t needed;
+    OK(labelmeter_window_size(labels, options, 4, &needed));
+    CHECK(needed <= promised);
+}
+
 static void check_plain(size_t labels) {
     labelmeter_options options = default_options();
     options.threshold = 0.1;
@@ -26,8 +32,16 @@ static void check_plain(size_t labels) {
     for (options.convention = 0; options.convention < 4; options.convention++) {
         for (options.ties = 0; options.ties <= LABELMETER_TIES_EXPECTED; options.ties++) {
             check_fits(labels, &options, LABELMETER_EVALUATOR_SIZE(labels));
+            check_fits(labels, &options, LABELMETER_MINIMAL_SIZE(labels));
         }
     }
+    options = default_options();
+    check_window(labels, &options, LABELMETER_MINIMAL_WINDOW_SIZE(labels, 4));
+    options.families |= LABELMETER_FAMILY_SETS;
+    options.thresholds = halves;
+    options.threshold_count = labels <= MOST_TABLED ? labels : 0;
+    check_fits(labels, &options, LABELMETER_MONITOR_SIZE(labels));
+    check_window(labels, &options, LABELMETER_MONITOR_WINDOW_SIZE(labels, 4));
 }
 
 /* Every option that the macro does not ask about is at its dearest. */
@@ -53,6 +67,14 @@ static void check_families(size_t labels, uint32_t families) {
             check_fits(labels, &options,
                        LABELMETER_EVALUATOR_SIZE_FOR(labels, families, options.weighted,
                                                      options.cutoff_count, options.bins));
+            const size_t tight = LABELMETER_FULL_SIZE(labels, families, options.weighted,
+                                                      options.cutoff_count, options.bins);
+            size_t needed;
+            OK(labelmeter_evaluator_size(labels, &options, &needed));
+            CHECK(needed <= tight && (labels > MOST_TABLED || tight - needed < 1024 + 4 * labels));
+            check_window(labels, &options,
+                         LABELMETER_FULL_WINDOW_SIZE(labels, families, options.weighted,
+                                                     options.cutoff_count, options.bins, 4));
         }
     }
 }
@@ -64,6 +86,41 @@ static void check_labels(size_t labels) {
             check_families(labels, families);
         }
     }
+}
+
+/* Merging doubles one row up to 2^48, where the totals take the most bytes. */
+static void check_snapshot(size_t labels, labelmeter_options options, size_t promised) {
+    static uint8_t memory[2][1 << 20], truth[] = {1, 0, 1, 1, 0, 0, 1};
+    static const float scores[] = {.9f, .8f, .1f, .7f, .2f, .6f, .3f};
+    labelmeter_evaluator *pair[2];
+    size_t size = 0;
+    options.threshold = -0.1;
+    options.scale = 0.3;
+    options.zero_point = -1;
+    for (int index = 0; index < 2; index++) {
+        OK(labelmeter_init(memory[index], sizeof *memory, labels, &options, &pair[index]));
+        OK(labelmeter_update_f32(pair[index], truth, scores, 1));
+    }
+    for (int turn = 0; !labelmeter_merge(pair[turn % 2], pair[1 - turn % 2]); turn++) {
+        OK(labelmeter_snapshot_size(pair[turn % 2], &size));
+        CHECK(size <= promised);
+    }
+    CHECK(size > 100);
+}
+
+static void check_snapshots(size_t labels) {
+    static const double lows[] = {-1, -1, -1, -1, -1, -1, -1};
+    labelmeter_options options = default_options();
+    check_snapshot(labels, options, LABELMETER_MINIMAL_SNAPSHOT_SIZE);
+    options.families |= LABELMETER_FAMILY_SETS;
+    options.thresholds = lows;
+    options.threshold_count = labels;
+    check_snapshot(labels, options, LABELMETER_MONITOR_SNAPSHOT_SIZE(labels));
+    options.families = all_families & ~(uint32_t)LABELMETER_FAMILY_CURVES;
+    options.weighted = options.missing_truth = 1;
+    options.cutoffs = cutoffs;
+    options.cutoff_count = 3;
+    check_snapshot(labels, options, LABELMETER_FULL_SNAPSHOT_SIZE(labels, options.families, 1, 3, 0));
 }
 
 int main(void) {
@@ -86,6 +143,10 @@ int main(void) {
         check_labels(labels / 2 + 1);
         check_labels(labels);
     }
+
+    check_snapshots(2);
+    check_snapshots(7);
+    CHECK(LABELMETER_MONITOR_WINDOW_SIZE(19, 4) <= 6 << 10);
 
     labelmeter_evaluator *evaluator;
     for (size_t offset = 0; offset < 8; offset++) {

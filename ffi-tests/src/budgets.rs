@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 
-use crate::Features::{self, Full, Minimal, Only};
+use crate::Features::{self, Full, Minimal, Monitor, Only};
 use crate::{Image, Library, Platform, Program};
 
 /// A line of the table: a figure and a limit for each of [`Platform::DEVICES`].
@@ -26,8 +26,15 @@ impl Line {
     }
 
     fn at_most(self, limit: u64) -> Self {
-        let limits = self.figures.map(|figure| figure.and(Some(limit)));
-        assert!(limits != [None; 3], "nothing measures {}", self.what);
+        self.within([Some(limit); 3])
+    }
+
+    fn within(self, limits: [Option<u64>; 3]) -> Self {
+        assert!(
+            !self.figures.contains(&None),
+            "nothing measures {}",
+            self.what
+        );
         Self { limits, ..self }
     }
 
@@ -43,8 +50,11 @@ impl fmt::Display for Line {
         for figure in self.figures {
             write!(f, " {} |", figure.map_or(String::new(), |n| n.to_string()))?;
         }
-        let mut limits: Vec<_> = self.limits.iter().flatten().map(u64::to_string).collect();
-        limits.dedup();
+        let show = |limit: Option<u64>| limit.map_or("-".into(), |limit| limit.to_string());
+        let limits = match self.limits {
+            [a, b, c] if a == b && b == c => a.iter().map(u64::to_string).collect(),
+            limits => limits.map(show).to_vec(),
+        };
         let verdict = if self.is_over_budget() { " OVER" } else { "" };
         write!(f, " {}{verdict} |", limits.join(", "))
     }
@@ -83,7 +93,10 @@ fn added(platform: Platform, features: Features, calls: &[&str]) -> (u64, u64) {
 }
 
 const BASE: &[&str] = &["BASE"];
-const EVERY_CALL: &[&str] = &["BASE", "F32", "BATCH", "WINDOW", "SAVE", "LOAD", "MESSAGES"];
+const EVERY_CALL: &[&str] = &[
+    "BASE", "JOB", "U8", "F32", "BATCH", "COMBINE", "SAVE", "LOAD", "MESSAGES",
+];
+const JOB: &[&str] = &["JOB"];
 
 /// What `costs.c` prints on each device, by name.
 fn run_costs(features: Features) -> impl Fn(&str, &str) -> Line {
@@ -98,50 +111,92 @@ fn run_costs(features: Features) -> impl Fn(&str, &str) -> Line {
     move |what, name| Line::new(what, |on| figures.get(&(on, name.into())).copied())
 }
 
-/// The lines that the minimal and the full build decide. Every budget is among them.
+/// The lines that the three profiles decide. Every budget is among them.
 pub fn budgeted() -> Vec<Line> {
-    let flash = |features| move |on| Some(added(on, features, BASE).0);
+    let flash = |what, features, calls| Line::new(what, |on| Some(added(on, features, calls).0));
     let forbidden = |on| {
         let symbols = weigh(on, Full, EVERY_CALL).symbols("--defined-only");
         Some(symbols.iter().filter(|name| is_forbidden(name)).count() as u64)
     };
-    let (minimal, full) = (run_costs(Minimal), run_costs(Full));
-    vec![
-        Line {
-            limits: [Some(7 << 10), Some(6 << 10), None],
-            ..Line::new(
-                "flash of init + `update_i8` + value, minimal",
-                flash(Minimal),
-            )
-        },
-        Line::new("the same, full build", flash(Full)),
-        full("evaluator of 14 labels", "evaluator").at_most(512),
-        full("`LABELMETER_EVALUATOR_SIZE(14)`", "macro").at_most(512),
-        minimal("stack of an update, minimal", "stack").at_most(512),
-        full("the same, full build, default options", "stack").at_most(512),
+    let [minimal, monitor, full] = [Minimal, Monitor, Full].map(run_costs);
+    let (on_arm, on_rv32) = (
+        |m0, m4| [Some(m0), Some(m4), None],
+        |most| [None, None, Some(most)],
+    );
+    // The minimal build keeps a twentieth of each budget for the next compiler.
+    let spared = |budget: u64| budget - budget.div_ceil(20);
+    let mut lines = vec![
+        flash("**monitor:** flash of the whole job", Monitor, JOB)
+            .within(on_arm(18 << 10, 16 << 10)),
+        monitor("stack of the whole job, with its own frame", "stack-job").at_most(1024),
+        monitor("stack of init", "stack-init"),
+        monitor("stack of a value", "stack-value"),
+        monitor("instructions, 19 labels / 2", "instructions-monitor").within(on_arm(6000, 2500)),
+        flash(
+            "**minimal:** flash of init, `update_i8` and value",
+            Minimal,
+            BASE,
+        )
+        .within(on_arm(spared(7 << 10), spared(6 << 10))),
+        minimal("stack of an update", "stack").at_most(spared(512)),
+        minimal("stack of init", "stack-init"),
+        minimal("stack of a value", "stack-value"),
+        minimal("instructions, 14 labels / 4", "instructions-14").within(on_rv32(spared(1000))),
+        minimal("instructions, 174 labels / 26", "instructions-174").within(on_rv32(spared(8000))),
+        flash("**full:** flash of init, `update_i8` and value", Full, BASE),
+        full("stack of an update, default options", "stack").at_most(512),
         full("the same, with Mulan's convention", "stack-rows"),
         full("the same, with every family", "stack-families"),
-        Line::new("static RAM", |on| Some(added(on, Full, EVERY_CALL).1)).at_most(0),
+        full("stack of init", "stack-init"),
+        full("stack of a value", "stack-value"),
+        full("instructions, 14 labels / 4", "instructions-14").within(on_rv32(1000)),
+        full("instructions, 174 labels / 26", "instructions-174").within(on_rv32(8000)),
+        full(
+            "instructions, the monitor's 19 labels / 2",
+            "instructions-monitor",
+        ),
+        Line::new("**any:** static RAM", |on| {
+            Some(added(on, Full, EVERY_CALL).1)
+        })
+        .at_most(0),
         Line::new("symbols of a heap, panics or `core::fmt`", forbidden).at_most(0),
-        minimal("instructions, 14 labels / 4, minimal", "instructions-14").at_most(1000),
-        full("the same, full build", "instructions-14").at_most(1000),
-        minimal("instructions, 174 labels / 26, minimal", "instructions-174").at_most(8000),
-        full("the same, full build", "instructions-174").at_most(8000),
-    ]
+        full("`LABELMETER_EVALUATOR_SIZE(14)`", "macro").at_most(512),
+    ];
+    let objects = [
+        ("minimal", "an evaluator of the five"),
+        ("monitor", "a monitor's evaluator"),
+        ("window", "its window of 4 blocks"),
+    ];
+    for labels in [14, 19, 64, 527] {
+        lines.extend(objects.map(|(name, what)| {
+            let line = monitor(
+                &format!("RAM of {what}, {labels} labels"),
+                &format!("{name}-{labels}"),
+            );
+            match (name, labels) {
+                ("minimal", 14) => line.at_most(512),
+                ("window", 19) => line.at_most(6 << 10),
+                _ => line,
+            }
+        }));
+    }
+    lines
 }
 
 /// The flash that each further call adds to the minimal build.
 pub fn calls() -> impl Iterator<Item = Line> {
     let calls = [
+        ("U8", "`update_u8`"),
         ("F32", "`update_f32`"),
         ("BATCH", "`update`: all seven score types, every layout"),
-        ("WINDOW", "`merge` and `subtract`"),
+        ("COMBINE", "`merge` and `subtract`"),
+        ("FIXED", "`value_fixed`"),
         ("SAVE", "`save`"),
         ("LOAD", "`load`"),
         ("MESSAGES", "`status_message`"),
     ];
     calls.into_iter().map(|(call, name)| {
-        Line::new(&format!("flash added by {name}"), |on| {
+        Line::new(&format!("flash that {name} adds to minimal"), |on| {
             Some(added(on, Minimal, &["BASE", call]).0 - added(on, Minimal, BASE).0)
         })
     })

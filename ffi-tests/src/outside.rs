@@ -32,7 +32,10 @@ impl Outside {
     /// With a copy of `ffi-tests/user`, and this file of the checkout as its `main.c`.
     pub fn with_project(main: &str) -> Self {
         let outside = Self::new();
-        outside.shell(r#"cp "$CHECKOUT"/ffi-tests/{user/*,c/*.h} ."#, &[]);
+        outside.shell(
+            r#"cp "$CHECKOUT"/ffi-tests/{user/*,c/*.h,../examples/firmware/vectors.c} ."#,
+            &[],
+        );
         fs::copy(root().join(main), outside.path().join("main.c")).unwrap();
         outside
     }

@@ -81,15 +81,15 @@ impl Platform {
 
     /// The command that runs `image`, and gives up on one that hangs.
     pub(crate) fn runner(self, image: &Path) -> Command {
+        // `-icount` ties the clocks to the instructions, which `costs.c` counts by them.
         let emulator = match self {
             Host => String::new(),
             Aarch64 => "qemu-aarch64".into(),
             CortexM0 => format!(
-                "qemu-system-arm -M microbit \
+                "qemu-system-arm -M microbit -icount shift=10 \
                  -global nrf51-soc.flash-size={MEMORY} -global nrf51-soc.sram-size={MEMORY}"
             ),
-            CortexM4f => "qemu-system-arm -M mps2-an386".into(),
-            // `-icount` makes `rdinstret` exact.
+            CortexM4f => "qemu-system-arm -M mps2-an386 -icount shift=10".into(),
             Rv32 => "qemu-system-riscv32 -M virt -bios none -icount shift=0".into(),
         };
         let mut command = Command::new("timeout");

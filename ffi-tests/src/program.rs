@@ -44,7 +44,7 @@ impl Program {
     }
 
     /// Replaces the image that this test last made of the same source and library.
-    /// With the minimal library, `MINIMAL` is defined.
+    /// With the library of a smaller profile, `MINIMAL` or `MONITOR` is defined.
     #[track_caller]
     pub fn link(&self, library: &Library) -> Image {
         let platform = library.platform;
@@ -63,8 +63,8 @@ impl Program {
             .cpp(cpp)
             .include(root().join("include"))
             .include(root().join("ffi-tests/c"));
-        if library.features == Features::Minimal {
-            build.define("MINIMAL", None);
+        if matches!(library.features, Features::Minimal | Features::Monitor) {
+            build.define(&library.features.profile().to_uppercase(), None);
         }
         if platform != Platform::Host {
             build.compiler(platform.tool(if cpp { "g++" } else { "gcc" }));

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use labelmeter_ffi_tests::Features::{self, Full, Minimal};
+use labelmeter_ffi_tests::Features::{self, Full, Minimal, Monitor};
 use labelmeter_ffi_tests::Platform::{self, Aarch64, CortexM0, CortexM4f, Host, Rv32};
 use labelmeter_ffi_tests::budgets::{self, Line, is_forbidden};
 use labelmeter_ffi_tests::{Library, Program, Rows, data_folder, scratch};
@@ -78,6 +78,17 @@ fn sealed_host_builds_give_the_same_bits() {
 }
 
 #[test]
+fn a_monitor_gives_the_bits_of_the_hosts_full_build() {
+    let program = Program::new("ffi-tests/c/monitor.c");
+    let on_host = program.link(&Library::raw()).run();
+    assert!(on_host.contains("macro_f1 ") && on_host.contains("4c4d534e"));
+    for platform in Platform::DEVICES {
+        let got = program.link(&Library::sealed(platform, Monitor)).run();
+        assert!(got == on_host, "{platform:?}");
+    }
+}
+
+#[test]
 fn the_m0_refuses_bad_input() {
     let library = Library::sealed(CortexM0, Minimal);
     Program::new("ffi-tests/c/bad_input.c").link(&library).run();
@@ -135,6 +146,8 @@ fn the_int8_path_links_no_floating_point() {
     for platform in [CortexM0, Rv32] {
         let symbols = |build| budgets::weigh(platform, build, &["BASE"]).symbols("--defined-only");
         assert_eq!(symbols(Minimal).iter().find(is_soft_float), None);
+        let monitor = budgets::weigh(platform, Monitor, &["JOB", "U8"]).symbols("--defined-only");
+        assert_eq!(monitor.iter().find(is_soft_float), None);
         assert_ne!(symbols(Full).iter().find(is_soft_float), None);
     }
 }
@@ -143,7 +156,8 @@ fn the_int8_path_links_no_floating_point() {
 #[test]
 fn no_export_reaches_a_panic_a_heap_or_formatting() {
     for platform in [Host, Aarch64, CortexM0, CortexM4f, Rv32] {
-        for features in [Minimal, Full] {
+        let monitor = Platform::DEVICES.contains(&platform).then_some(Monitor);
+        for features in [Minimal, Full].into_iter().chain(monitor) {
             let library = Library::sealed(platform, features);
             let build = format!("{platform:?} {features:?}");
             let inside = library.symbols("--defined-only");

@@ -31,6 +31,11 @@ fn the_size_macros_suffice() {
 }
 
 #[test]
+fn a_window_is_the_sum_of_its_blocks() {
+    passes_plain_and_sanitized(Program::new("ffi-tests/c/monitor.c"));
+}
+
+#[test]
 fn curves_and_thresholds_cross_the_interface() {
     passes_plain_and_sanitized(Program::new("ffi-tests/c/curves.c"));
 }

@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use labelmeter_ffi_tests::Features::{Full, Minimal};
+use labelmeter_ffi_tests::Features::{Full, Minimal, Monitor};
 use labelmeter_ffi_tests::Platform::{self, Host};
 use labelmeter_ffi_tests::{Library, Program, cmake_options, root, run, scratch};
 use labelmeter_ffi_tests::{Outside, QUICKSTART, VERSION, links_beside};
@@ -77,11 +77,16 @@ fn an_installed_prefix_serves_cmake_and_pkg_config_after_a_move() {
 fn the_firmware_example_prints_the_same_on_every_board() {
     let monitor = Program::new("examples/firmware/monitor.c");
     let on_host = monitor.link(&Library::raw()).run();
-    let windows: Vec<_> = on_host.lines().skip(1).step_by(2).collect();
-    assert_eq!(windows[0], "window of 50 rows: ranking loss 0.0000");
+    let losses = on_host
+        .lines()
+        .filter_map(|line| line.split_once("ranking loss "));
+    let losses: Vec<f64> = losses.map(|(_, loss)| loss.parse().unwrap()).collect();
     // A margin of m misorders (1 - m / 128)² / 2 of the pairs: 0.29 over the last four blocks.
-    let last = windows[11].strip_prefix("window of 200 rows: ranking loss ");
-    assert!((last.unwrap().parse::<f64>().unwrap() - 0.29).abs() < 0.04);
+    assert!(
+        losses[0] < 0.001 && (losses[11] - 0.29).abs() < 0.04,
+        "{losses:?}"
+    );
+    assert!(on_host.contains("seq=11 4c4d534e") && on_host.contains("label 18: precision "));
 
     for platform in Platform::DEVICES {
         let script = r#"
@@ -91,7 +96,7 @@ fn the_firmware_example_prints_the_same_on_every_board() {
                 -DLABELMETER_CHECKOUT="$CHECKOUT" "$@"
             cmake --build build
             timeout --foreground 600 cmake --build build --target run"#;
-        let mut arguments = cmake_options(platform, Minimal);
+        let mut arguments = cmake_options(platform, Monitor);
         arguments.retain(|option| !option.starts_with("-DCMAKE_TOOLCHAIN_FILE="));
         arguments.insert(0, platform.name().into());
         let printed = Outside::new().shell(script, &arguments);
@@ -143,6 +148,42 @@ fn the_archive_links_beside_a_rust_library_with_std() {
 }
 
 #[test]
+fn naming_what_a_profile_lacks_does_not_compile() {
+    let outside = Outside::new();
+    outside.shell(
+        r#"cmake -S "$CHECKOUT" -B build -DLABELMETER_PROFILE=monitor"#,
+        &[],
+    );
+    let compile = |expression: &str, flag: &str| {
+        let script = r#"
+            echo "size_t chosen = $1;" >main.c
+            cc -c main.c -include "$CHECKOUT/include/labelmeter.h" $(grep -o -- '-DLABELMETER_[A-Z_]*' build/labelmeter.pc) $2 2>&1 || true"#;
+        outside.shell(script, &[expression.into(), flag.into()])
+    };
+    for (id, feature) in [
+        ("FAMILY_TOP_K", "top_k"),
+        ("METRIC_MACRO_ROC_AUC", "curves"),
+        ("METRIC_MACRO_MCC", "sets"),
+        ("METRIC_WEIGHTED_F1", "sets"),
+        ("TIES_EXPECTED", "conventions"),
+    ] {
+        let said = compile(&format!("LABELMETER_{id}"), "");
+        assert!(
+            said.contains(&format!("labelmeter_lacks_the_feature_{feature}")),
+            "{said}"
+        );
+        assert_eq!(
+            compile(&format!("LABELMETER_{id}"), "-DLABELMETER_ALLOW_UNBUILT"),
+            ""
+        );
+    }
+    let built = "LABELMETER_METRIC_MACRO_F1 + LABELMETER_TIES_CONVENTION \
+        + LABELMETER_EVALUATOR_SIZE_FOR(9, LABELMETER_FAMILY_SETS, 0, 0, 0) \
+        + LABELMETER_FULL_WINDOW_SIZE(9, LABELMETER_FAMILY_SETS, 0, 0, 0, 4)";
+    assert_eq!(compile(built, ""), "");
+}
+
+#[test]
 fn profiles_and_features_become_macros() {
     let outside = Outside::new();
     let configure = |options: &str| {
@@ -153,7 +194,10 @@ fn profiles_and_features_become_macros() {
     };
     let known = "LABELMETER_BUILT_FEATURES_KNOWN\n";
     assert_eq!(configure("-DLABELMETER_PROFILE=minimal"), known);
-    assert_eq!(configure("-DLABELMETER_MINIMAL=ON"), known);
+    assert_eq!(
+        configure("-DLABELMETER_MINIMAL=ON"),
+        format!("{known}LABELMETER_ALLOW_UNBUILT\n")
+    );
     assert_eq!(configure("-DLABELMETER_PROFILE=full"), configure(""));
 
     let added = configure("-DLABELMETER_MINIMAL=ON -DLABELMETER_FEATURES=top-k;learn");
@@ -161,7 +205,11 @@ fn profiles_and_features_become_macros() {
     for (macros, has, lacks) in [
         (added, ["TOP_K", "OPTIONS", "LEARN"].as_slice(), "CURVES"),
         (monitor, &["MONITOR", "LEARN"], "TOP_K"),
-        (configure(""), &["STANDARD_ERRORS", "OPTIONS"], "DEFAULT"),
+        (
+            configure(""),
+            &["STANDARD_ERRORS", "OPTIONS", "MONITOR"],
+            "DEFAULT",
+        ),
     ] {
         let defines = |name: &&str| macros.contains(&format!("LABELMETER_HAS_{name}\n"));
         assert!(has.iter().all(defines) && !defines(&lacks), "{macros}");

@@ -1,8 +1,9 @@
 //! The error that every fallible call returns.
 
-use core::fmt;
+use core::{ffi::CStr, fmt};
 
 use crate::ErrorKind;
+use crate::num::sure::Sure;
 
 /// The result of a call that can be refused. A refused call changes nothing.
 pub type Result<T, E = Error> = core::result::Result<T, E>;
@@ -38,6 +39,14 @@ impl Error {
 }
 
 impl ErrorKind {
+    /// Its description, with what only this build can add.
+    pub(crate) fn message(self) -> &'static CStr {
+        match self {
+            Self::NotBuilt => super::features::NOT_BUILT,
+            _ => self.c_description(),
+        }
+    }
+
     pub(crate) fn in_column(self, column: usize) -> Error {
         Error {
             column: u32::try_from(column).unwrap_or(u32::MAX),
@@ -74,7 +83,7 @@ impl fmt::Display for Error {
             (None, Some(column)) => write!(f, "column {column}: ")?,
             (None, None) => {}
         }
-        f.write_str(self.kind.description())
+        f.write_str(self.kind.message().to_str().sure())
     }
 }
 

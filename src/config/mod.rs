@@ -1,6 +1,7 @@
 //! What a caller can ask for, and what it can be told: ids and names, options, and errors.
 
 pub(crate) mod error;
+pub(crate) mod features;
 pub(crate) mod fields;
 pub(crate) mod ids;
 pub(crate) mod options;

@@ -5,6 +5,7 @@
 
 use super::layout;
 use crate::config::settings::{self, Built, Policy, SETTINGS_WORDS, Settings};
+use crate::metrics::all;
 use crate::{Decision, ErrorKind, Options, Result};
 
 /// Packed settings, and the tables that go with them.
@@ -48,6 +49,11 @@ impl<'a> Blueprint<'a> {
     #[inline(always)]
     pub fn words(&self) -> Result<usize, ErrorKind> {
         layout::words(Settings::new(&self.settings))
+    }
+
+    #[inline(always)]
+    pub(super) fn total_words(&self) -> usize {
+        all::total_words(Settings::new(&self.settings))
     }
 
     /// Makes `memory` an evaluator without rows, unless it is too small.

@@ -16,6 +16,7 @@ mod undo;
 mod update;
 #[cfg(has_vectors)]
 mod vectors;
+mod window;
 
 use core::fmt;
 
@@ -24,11 +25,13 @@ use crate::config::settings::{Built, Settings};
 use crate::input::decode::DenseRows;
 use crate::metrics::all;
 use crate::metrics::totals::section::Reading;
+use crate::num::float;
 use crate::num::sure::Sure;
 use crate::{Batch, ErrorKind, Family, Metric, Options, Result, Score};
 pub(crate) use blueprint::Blueprint;
 pub use layout::default_words;
 use snapshot::Snapshot;
+pub use window::Window;
 
 /// Running totals over a stream of rows, kept in the words of `M`: a `&mut [u64]`, an array, a
 /// `Vec<u64>` or the like.
@@ -260,6 +263,23 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
     /// ```
     pub fn value_at(&self, metric: Metric, at: usize) -> Result<f64> {
         Ok(self.value_of(metric, Some(at))?)
+    }
+
+    /// A value in fixed point, which takes no floating point to use or print: times `scale`, to the
+    /// nearest integer, and to the even one at a tie. `at` is the label or cut-off, if the metric
+    /// takes one.
+    ///
+    /// ```
+    /// use labelmeter::{Evaluator, Metric, Options};
+    ///
+    /// let mut evaluator = Evaluator::new([0; 64], 3, &Options::new())?;
+    /// evaluator.update(&[1, 0, 1], &[90_i8, 60, -20])?;
+    /// assert_eq!(evaluator.value_fixed(Metric::HammingLoss, None, 10_000)?, 6667);
+    /// # Ok::<(), labelmeter::Error>(())
+    /// ```
+    pub fn value_fixed(&self, metric: Metric, at: Option<usize>, scale: u32) -> Result<i64> {
+        require(scale > 0, ErrorKind::InvalidOption)?;
+        Ok(float::to_fixed(self.value_of(metric, at)?, scale).ok_or(ErrorKind::ValueTooLarge)?)
     }
 
     /// How many rows count in a metric; for a macro or weighted average, how many labels.

@@ -2,7 +2,7 @@
 
 use super::feed::{AnyFeed, Feed, Source};
 use super::{borrowed, engine};
-use crate::config::settings::{self, Built, Policy, Settings};
+use crate::config::settings::{Built, Monitor, Plain, Policy, Settings};
 use crate::input::decode::DenseRows;
 use crate::input::score::Key;
 use crate::kernel::cpu::{self, Cpu, Portable};
@@ -16,12 +16,9 @@ const BLOCK_ROWS: usize = 64;
 #[cfg(has_vectors)]
 const FEWEST_FOR_BLOCKS: usize = 6;
 
-/// The policy of rows that need no tile. A build with every option has the tighter one, which keeps
-/// its plain five as quick as those of the minimal build.
-#[cfg(feature = "options")]
-type Untiled = settings::Plain;
-#[cfg(not(feature = "options"))]
-type Untiled = settings::Monitor;
+/// A build with every option spares only the plain five a tile, which keeps those as quick as in the
+/// minimal build.
+const MONITORS_NEED_A_TILE: bool = cfg!(feature = "options");
 
 #[inline(always)]
 fn is_within<P: Policy>(state: &[u64]) -> bool {
@@ -46,13 +43,14 @@ pub(super) fn add_dense<S: Score>(
 ) -> Result<()> {
     match cpu::detect() {
         #[cfg(has_vectors)]
-        Some(cpu) if rows < FEWEST_FOR_BLOCKS && is_within::<settings::Plain>(state) => {
-            by_rows::<settings::Plain, S::Key, _>(cpu, state, move || {
-                Feed::dense(rows, S::TYPE, cells)
-            })
+        Some(cpu) if rows < FEWEST_FOR_BLOCKS && is_within::<Plain>(state) => {
+            by_rows::<Plain, S::Key, _>(cpu, state, move || Feed::dense(rows, S::TYPE, cells))
         }
-        None if !cfg!(has_vectors) && is_within::<Untiled>(state) => {
-            borrowed::add::<Untiled, S>(state, rows, cells)
+        None if !cfg!(has_vectors) && MONITORS_NEED_A_TILE && is_within::<Plain>(state) => {
+            borrowed::add::<Plain, S>(state, rows, cells)
+        }
+        None if !cfg!(has_vectors) && !MONITORS_NEED_A_TILE && is_within::<Monitor>(state) => {
+            borrowed::add::<Monitor, S>(state, rows, cells)
         }
         _ => add_erased(state, rows, cells),
     }
@@ -88,9 +86,7 @@ fn dispatch<K: Key>(state: &mut [u64], feed: &AnyFeed) -> Result<()> {
         #[cfg(has_vectors)]
         Some(cpu) if feed.rows < FEWEST_FOR_BLOCKS => by_rows::<Built, K, _>(cpu, state, || *feed),
         #[cfg(has_vectors)]
-        Some(cpu) if is_within::<settings::Plain>(state) => {
-            by_blocks::<settings::Plain, K>(cpu, state, feed)
-        }
+        Some(cpu) if is_within::<Plain>(state) => by_blocks::<Plain, K>(cpu, state, feed),
         #[cfg(has_vectors)]
         Some(cpu) => by_blocks::<Built, K>(cpu, state, feed),
         _ => by_rows::<Built, K, _>(Portable, state, || *feed),

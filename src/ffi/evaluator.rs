@@ -94,6 +94,18 @@ pub unsafe extern "C" fn labelmeter_update_i8(
     unsafe { update_dense(evaluator, truth, scores, rows) }
 }
 
+/// `labelmeter_update_i8` for unsigned scores: by default with scale 1/256 and zero point 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_update_u8(
+    evaluator: *mut labelmeter_evaluator,
+    truth: *const u8,
+    scores: *const u8,
+    rows: usize,
+) -> labelmeter_status {
+    // SAFETY: the header's rules.
+    unsafe { update_dense(evaluator, truth, scores, rows) }
+}
+
 impl BatchJob for &mut Evaluator<&mut [u64]> {
     fn run<S: Score>(self, batch: &Batch<S>) -> Result<()> {
         self.update_batch(batch)

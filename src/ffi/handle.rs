@@ -13,16 +13,51 @@ pub struct labelmeter_evaluator {
     _opaque: [u8; 0],
 }
 
+/// What marks an object in C's memory, and says how many words its state has.
+///
+/// cbindgen:ignore
+#[repr(C)]
+pub(super) struct Tag {
+    /// The object's name mixed with `words`, so that damage to either shows.
+    mixed: u64,
+    words: u64,
+}
+
+impl Tag {
+    pub fn new(name: u64, words: usize) -> Self {
+        let words = words as u64;
+        Self {
+            mixed: name ^ words,
+            words,
+        }
+    }
+
+    /// # Safety
+    /// An aligned `tag` leads to 8 readable bytes, and to a whole object if they begin its tag.
+    #[inline(always)]
+    pub unsafe fn words(tag: *const Self, name: u64) -> Result<usize, ErrorKind> {
+        require(!tag.is_null(), ErrorKind::NullPointer)?;
+        require(tag.is_aligned(), ErrorKind::NotInitialized)?;
+        // SAFETY: the caller's promise; no reference to a tag that may not be there is made.
+        unsafe {
+            let mixed = (*tag).mixed;
+            require(
+                mixed >> 48 == name >> 48 && mixed == name ^ (*tag).words,
+                ErrorKind::NotInitialized,
+            )?;
+            Ok((*tag).words as usize)
+        }
+    }
+}
+
 /// cbindgen:ignore
 #[repr(C)]
 struct Head {
-    /// `TAG` mixed with `words`, so that damage to either shows.
-    tag: u64,
-    words: u64,
+    tag: Tag,
     fault: labelmeter_fault,
 }
 
-const TAG: u64 = u64::from_le_bytes(*b"lblmeter");
+const NAME: u64 = u64::from_le_bytes(*b"lblmeter");
 
 /// The same on every target, and so is an evaluator's size.
 const HEAD_WORDS: usize = 4;
@@ -55,38 +90,37 @@ pub(super) unsafe fn create(
         .ok_or(ErrorKind::MemoryTooSmall)?;
     let head = memory.with_addr(head.as_ptr().addr()).cast::<Head>();
     fill(checked::zeroed(state, words))?;
-    let words = words as u64;
     // SAFETY: `all` is aligned, and has room for the head.
     unsafe {
         head.write(Head {
-            tag: TAG ^ words,
-            words,
+            tag: Tag::new(NAME, words),
             fault: labelmeter_fault::NONE,
         })
     };
     Ok(head.cast())
 }
 
-/// The head and the words after it, if `create` made them.
+/// Leaves all but the first `words` words to the object that the evaluator is a part of.
 ///
 /// # Safety
-/// An aligned `handle` leads to 8 readable bytes, and to a whole evaluator if they are its tag.
+/// `create` has just made `handle`, with at least so many.
+pub(super) unsafe fn shorten(handle: *mut labelmeter_evaluator, words: usize) {
+    // SAFETY: the caller's promise.
+    unsafe { (*handle.cast::<Head>()).tag = Tag::new(NAME, words) };
+}
+
+/// Where the words after the head begin.
+pub(super) fn state(handle: *const labelmeter_evaluator) -> *mut u64 {
+    handle.cast::<u64>().cast_mut().wrapping_add(HEAD_WORDS)
+}
+
+/// The words after the head, if `create` made them.
+///
+/// # Safety
+/// As for [`Tag::words`].
 unsafe fn locate(handle: *const labelmeter_evaluator) -> Result<(*mut u64, usize), ErrorKind> {
-    let head = handle.cast::<Head>();
-    require(!head.is_null(), ErrorKind::NullPointer)?;
-    require(head.is_aligned(), ErrorKind::NotInitialized)?;
-    // SAFETY: the caller's promise; no reference to a head that may not be there is made.
-    unsafe {
-        let tag = (*head).tag;
-        require(
-            tag >> 48 == TAG >> 48 && tag == TAG ^ (*head).words,
-            ErrorKind::NotInitialized,
-        )?;
-        Ok((
-            head.cast::<u64>().cast_mut().add(HEAD_WORDS),
-            (*head).words as usize,
-        ))
-    }
+    // SAFETY: the caller's promise.
+    unsafe { Tag::words(handle.cast(), NAME) }.map(|words| (state(handle), words))
 }
 
 /// # Safety

@@ -18,3 +18,4 @@ mod options;
 mod read;
 mod status;
 mod travel;
+mod window;

@@ -1,9 +1,10 @@
 //! An evaluator's options, between C and Rust.
 
+use core::ffi::{CStr, c_char};
 use core::mem::offset_of;
 use core::ptr;
 
-use super::checked::{Growable, input, known, pinned};
+use super::checked::{Growable, input, known, output, pinned};
 use super::status::{labelmeter_status, status};
 use crate::config::error::require;
 use crate::config::settings::IS_MINIMAL;
@@ -144,6 +145,18 @@ impl labelmeter_options {
 pub(super) unsafe fn read<'a>(
     options: *const labelmeter_options,
 ) -> Result<Options<'a>, ErrorKind> {
+    // SAFETY: the caller's promise.
+    unsafe { read_as::<IS_MINIMAL>(options) }
+}
+
+/// With `MINIMAL`, it refuses what the minimal build lacks at once, which takes less flash.
+///
+/// # Safety
+/// As for [`read`].
+#[inline(always)]
+unsafe fn read_as<'a, const MINIMAL: bool>(
+    options: *const labelmeter_options,
+) -> Result<Options<'a>, ErrorKind> {
     let defaults = &labelmeter_options::DEFAULT;
     let options = if options.is_null() { defaults } else { options };
     // SAFETY: the caller's promise.
@@ -163,7 +176,7 @@ pub(super) unsafe fn read<'a>(
         epsilon: c.epsilon,
         ..Options::new()
     };
-    if IS_MINIMAL {
+    if MINIMAL {
         let choices = c.convention | c.ties | c.zero_division | c.predict_top;
         let flags = c.missing_truth | c.weighted | c.weight_exponent as u32;
         let tables = c.threshold_count | c.cutoff_count | c.propensity_count;
@@ -207,6 +220,25 @@ pub unsafe extern "C" fn labelmeter_options_init(
 ) -> labelmeter_status {
     // SAFETY: the header's rules.
     status(|| Ok(unsafe { labelmeter_options::DEFAULT.write(options, size) }?))
+}
+
+/// Names a feature that `options` need and this build lacks: why they are refused with
+/// LABELMETER_ERROR_NOT_BUILT. `*feature` is NULL if there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_missing_feature(
+    options: *const labelmeter_options,
+    feature: *mut *const c_char,
+) -> labelmeter_status {
+    status(|| {
+        // SAFETY: the header's rules.
+        let (options, feature) = unsafe { (read_as::<false>(options)?, output(feature)?) };
+        feature.write(
+            options
+                .missing_c_feature()
+                .map_or(ptr::null(), CStr::as_ptr),
+        );
+        Ok(())
+    })
 }
 
 /// Estimates each label's propensity from how many of `rows` training rows have it, by the model

@@ -72,6 +72,25 @@ pub unsafe extern "C" fn labelmeter_value_at(
     unsafe { answer(evaluator, value, question) }
 }
 
+/// `labelmeter_value_at` in fixed point, which takes no floating point to use or print: the value
+/// times `scale`, to the nearest integer, and to the even one at a tie. A scale of 10000 gives four
+/// decimals, and 65536 gives Q16. It is at least 1.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_value_fixed(
+    evaluator: *const labelmeter_evaluator,
+    metric: u32,
+    at: usize,
+    scale: u32,
+    value: *mut i64,
+) -> labelmeter_status {
+    let question = |evaluator: &Evaluator<&[u64]>| {
+        let metric = metric_from(metric)?;
+        evaluator.value_fixed(metric, argument(metric, at), scale)
+    };
+    // SAFETY: the header's rules.
+    unsafe { answer(evaluator, value, question) }
+}
+
 /// How many rows count in a metric; for a macro or weighted average, how many labels.
 /// `at` is as in `labelmeter_value_at`.
 #[unsafe(no_mangle)]

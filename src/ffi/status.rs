@@ -59,7 +59,8 @@ pub(super) unsafe fn status_with_fault(
     })
 }
 
-/// A fixed sentence that explains a status. Never NULL.
+/// A fixed text that explains a status. Never NULL. That of LABELMETER_ERROR_NOT_BUILT names the
+/// features that this build lacks.
 #[unsafe(no_mangle)]
 pub extern "C" fn labelmeter_status_message(status: labelmeter_status) -> *const c_char {
     let other = if status == 0 {
@@ -68,7 +69,7 @@ pub extern "C" fn labelmeter_status_message(status: labelmeter_status) -> *const
         c"Unknown status."
     };
     ErrorKind::from_id(status as u32)
-        .map_or(other, ErrorKind::c_description)
+        .map_or(other, ErrorKind::message)
         .as_ptr()
 }
 

@@ -7,7 +7,7 @@ use super::handle::{self, labelmeter_evaluator};
 use super::read::answer;
 use super::status::{labelmeter_status, status};
 use crate::config::error::require;
-use crate::{ErrorKind, Evaluator};
+use crate::{ErrorKind, Evaluator, Result};
 
 type Pair<'a> = (Evaluator<&'a mut [u64]>, Evaluator<&'a [u64]>);
 
@@ -73,14 +73,26 @@ pub unsafe extern "C" fn labelmeter_save(
     // SAFETY: the header's rules.
     unsafe {
         answer(evaluator, snapshot_size, |evaluator| {
-            let (snapshot, size) = (
-                buffer(snapshot.cast(), capacity)?,
-                evaluator.snapshot_size(),
-            );
-            require(size <= capacity, ErrorKind::OutputTooSmall)?;
-            Ok(evaluator.save(zeroed(snapshot, size))?.len())
+            save(evaluator, snapshot, capacity)
         })
     }
+}
+
+/// # Safety
+/// As for [`buffer`].
+#[inline(always)]
+pub(super) unsafe fn save(
+    evaluator: &Evaluator<&[u64]>,
+    snapshot: *mut c_void,
+    capacity: usize,
+) -> Result<usize> {
+    // SAFETY: the caller's promise.
+    let (snapshot, size) = (
+        unsafe { buffer(snapshot.cast(), capacity) }?,
+        evaluator.snapshot_size(),
+    );
+    require(size <= capacity, ErrorKind::OutputTooSmall)?;
+    Ok(evaluator.save(zeroed(snapshot, size))?.len())
 }
 
 /// The bytes that `labelmeter_load` needs for this snapshot, at any alignment.

@@ -13,3 +13,4 @@ mod rows;
 mod snapshots;
 mod tie_rules;
 mod totals;
+mod windows;

@@ -29,6 +29,7 @@ pub mod records;
 pub mod roles;
 mod rows;
 mod sample;
+pub mod sequence;
 pub mod snapshots;
 pub mod source;
 mod store;

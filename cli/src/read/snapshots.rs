@@ -4,7 +4,11 @@ use std::io::Read;
 
 use labelmeter::ErrorKind;
 
-use super::{lines::Lines, source::Source};
+use super::{
+    lines::Lines,
+    sequence::{Sequences, Stamp},
+    source::Source,
+};
 use crate::{
     failure::{Failure, Result, note},
     heap::{Evaluator, allocate},
@@ -17,9 +21,11 @@ const MAX_BYTES: usize = 1 << 30;
 const SUSPICIOUS_DIGITS: usize = 100;
 
 /// Calls `visit` with the place and content of each snapshot in a file, which must have one.
+/// It passes over the numbered ones that `sequences` has seen.
 pub fn for_each_snapshot(
     source: &Source,
     skip_damaged: bool,
+    sequences: &mut Sequences,
     mut visit: impl FnMut(String, Evaluator) -> Result<()>,
 ) -> Result<()> {
     let content = source.content()?;
@@ -52,22 +58,37 @@ pub fn for_each_snapshot(
     let text = content
         .text(None)
         .map_err(|problem| source.failure(problem))?;
-    for_each_hex_run(Lines::new(source.name(), text), |line, digits| {
-        let place = format!("{}, line {line}", source.name());
-        let bytes = hex::decode(&digits[..digits.len() / 2 * 2]).unwrap_or_default();
-        match load(first_snapshot(&bytes)) {
-            Ok(part) => visit(place, part).map(|()| found = true),
-            Err(Unloaded::Sound(failure)) => Err(Failure::in_file(place, failure)),
-            Err(Unloaded::Damaged(failure)) if skip_damaged => {
-                note(format!("{place}: skipped: {failure}"));
-                Ok(())
+    for_each_hex_run(
+        Lines::new(source.name(), text),
+        |Run {
+             line,
+             stamp,
+             digits,
+         }| {
+            let place = format!("{}, line {line}", source.name());
+            let bytes = hex::decode(&digits[..digits.len() / 2 * 2]).unwrap_or_default();
+            let snapshot = first_snapshot(&bytes);
+            match load(snapshot) {
+                Ok(part) => {
+                    found = true;
+                    let checksum = *snapshot.last_chunk().expect("it has loaded");
+                    if stamp.is_none_or(|stamp| sequences.is_new(&source.name(), stamp, checksum)) {
+                        visit(place, part)?;
+                    }
+                    Ok(())
+                }
+                Err(Unloaded::Sound(failure)) => Err(Failure::in_file(place, failure)),
+                Err(Unloaded::Damaged(failure)) if skip_damaged => {
+                    note(format!("{place}: skipped: {failure}"));
+                    Ok(())
+                }
+                Err(Unloaded::Damaged(failure)) => Err(Failure::in_file(
+                    place,
+                    format!("{failure} To pass over this snapshot, use --skip-damaged."),
+                )),
             }
-            Err(Unloaded::Damaged(failure)) => Err(Failure::in_file(
-                place,
-                format!("{failure} To pass over this snapshot, use --skip-damaged."),
-            )),
-        }
-    })?;
+        },
+    )?;
     if !found {
         return Err(source.failure(
             "expected a snapshot, which begins with LMSN, or in hexadecimal with 4c4d534e",
@@ -76,13 +97,17 @@ pub fn for_each_snapshot(
     Ok(())
 }
 
-/// Calls `visit` with the digits from each magic number on, and the line that they start in.
-fn for_each_hex_run(
-    mut lines: Lines,
-    mut visit: impl FnMut(u64, &[u8]) -> Result<()>,
-) -> Result<()> {
+/// The digits from a magic number on.
+struct Run {
+    /// That they start in.
+    line: u64,
+    stamp: Option<Stamp>,
+    digits: Vec<u8>,
+}
+
+fn for_each_hex_run(mut lines: Lines, mut visit: impl FnMut(Run) -> Result<()>) -> Result<()> {
     let file = lines.file.clone();
-    let mut open: Option<(u64, Vec<u8>)> = None;
+    let (mut open, mut stamp_above) = (None, None);
     let is_unfinished = |digits: &[u8]| {
         let start = hex::decode(&digits[..digits.len().min(32) / 2 * 2]).unwrap_or_default();
         digits.len() / 2 < claimed_size(&start).unwrap_or(MAX_BYTES).min(MAX_BYTES)
@@ -99,7 +124,9 @@ fn for_each_hex_run(
         if starts.is_empty() {
             match &mut open {
                 // A long snapshot may be wrapped over several lines.
-                Some((_, digits)) if is_unfinished(digits) && text.iter().all(is_hex_or_space) => {
+                Some(Run { digits, .. })
+                    if is_unfinished(digits) && text.iter().all(is_hex_or_space) =>
+                {
                     digits.extend(hex_digits(text))
                 }
                 _ if text
@@ -115,14 +142,27 @@ fn for_each_hex_run(
         }
         for (index, &start) in starts.iter().enumerate() {
             let end = starts.get(index + 1).map_or(text.len(), |&next| next);
-            if let Some((line, digits)) =
-                open.replace((line, hex_digits(&text[start..end]).collect()))
-            {
-                visit(line, &digits)?;
-            }
+            let before = &text[index.checked_sub(1).map_or(0, |index| starts[index])..start];
+            let stamp = match before.trim_ascii() {
+                [] => stamp_above.take(),
+                _ => Stamp::find(before),
+            };
+            let digits = hex_digits(&text[start..end]).collect();
+            open.replace(Run {
+                line,
+                stamp,
+                digits,
+            })
+            .map_or(Ok(()), &mut visit)?;
         }
+        // A snapshot that is wrapped may begin on the line after its number.
+        stamp_above = if starts.is_empty() {
+            Stamp::find(text)
+        } else {
+            None
+        };
     }
-    open.map_or(Ok(()), |(line, digits)| visit(line, &digits))
+    open.map_or(Ok(()), visit)
 }
 
 fn is_hex_or_space(byte: &u8) -> bool {

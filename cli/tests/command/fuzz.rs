@@ -10,6 +10,7 @@ use labelmeter_cli::{
         files::Files,
         name_list::read_names,
         options::{Form, ReadOptions, Unmatched},
+        sequence::Sequences,
         snapshots::for_each_snapshot,
         source::Source,
         values::{Decoded, Numbers},
@@ -292,10 +293,15 @@ fn names_and_snapshots() {
     );
     let log = format!("boot\n{0} ok\n{0}\n", hex::encode(device(0..4)));
     fuzz(&[log.into(), device(0..4)], |path, _| {
-        for_each_snapshot(&Source::open(path)?, false, |_, part| {
-            // Whatever passes the checksum is the original.
-            assert_eq!(part.save(&mut [0; 512]).unwrap(), device(0..4));
-            Ok(())
-        })
+        for_each_snapshot(
+            &Source::open(path)?,
+            false,
+            &mut Sequences::default(),
+            |_, part| {
+                // Whatever passes the checksum is the original.
+                assert_eq!(part.save(&mut [0; 512]).unwrap(), device(0..4));
+                Ok(())
+            },
+        )
     });
 }

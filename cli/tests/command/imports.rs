@@ -1,4 +1,4 @@
-//! The command's source files import each other in one direction only.
+//! The source files of the command, and those of the core, import each other in one direction only.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -51,11 +51,17 @@ fn paths(source: &str) -> Vec<Module> {
     found
 }
 
-#[test]
-fn no_files_import_each_other_in_a_circle() {
+/// What each module of a crate uses.
+fn imports(folder: &str) -> BTreeMap<Module, BTreeSet<Module>> {
     let mut modules = BTreeMap::new();
-    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
+    let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     read_modules(&source, &Vec::new(), &mut modules);
+    modules.retain(|module, _| !module.contains(&"tests".into()));
+    // A name at the root stands for the module that it is exported from.
+    let root = modules
+        .get(&Vec::new())
+        .map_or("", |source| source.rsplit("#[cfg(test)]").next().unwrap());
+    let exports = paths(root);
     let mut imports = BTreeMap::new();
     for (module, source) in &modules {
         // A parent depends on the children that it declares.
@@ -63,19 +69,42 @@ fn no_files_import_each_other_in_a_circle() {
         let mut used: BTreeSet<_> = modules.keys().filter(is_child).cloned().collect();
         for path in paths(source) {
             let mut target = match path[0].as_str() {
-                "crate" => path[1..].to_vec(),
+                "crate" => (exports
+                    .iter()
+                    .find(|export| export.last() == Some(&path[1])))
+                .map_or(path[1..].to_vec(), Vec::clone),
                 "super" => [&module[..module.len() - 1], &path[1..]].concat(),
                 _ => continue,
             };
             while !modules.contains_key(&target) {
                 target.pop();
             }
-            used.extend((target != *module).then_some(target));
+            used.extend((target != *module && !target.is_empty()).then_some(target));
         }
         imports.insert(module.clone(), used);
     }
-    assert!(imports[&vec!["merge".to_string()]].contains(&vec!["read".into(), "name_list".into()]));
+    imports
+}
 
+fn module(path: &str) -> Module {
+    path.split('/').map(String::from).collect()
+}
+
+#[test]
+fn the_commands_files_form_no_circle() {
+    let imports = imports("src");
+    assert!(imports[&module("merge")].contains(&module("read/name_list")));
+    assert_no_circle(imports);
+}
+
+#[test]
+fn the_cores_files_form_no_circle() {
+    let imports = imports("../src");
+    assert!(imports[&module("config/settings")].contains(&module("config/options")));
+    assert_no_circle(imports);
+}
+
+fn assert_no_circle(mut imports: BTreeMap<Module, BTreeSet<Module>>) {
     // Whatever imports nothing that is left cannot be part of a circle.
     while let Some(leaf) = (imports.iter())
         .find(|(_, used)| used.iter().all(|module| !imports.contains_key(module)))

@@ -68,6 +68,81 @@ fn saved_shards_merge_to_the_whole() {
 }
 
 #[test]
+fn numbered_snapshots_count_once_and_gaps_are_reported() {
+    let [a, b, c] = [0..1, 1..3, 3..4].map(|rows| hex::encode(device(rows)));
+    let (head, tail) = b.split_at(40);
+    let merges = |logs: &[String], flags: &str, rows: u64, notes: &[&str]| {
+        let names = ["x", "y"].iter().zip(logs);
+        let folder = names.fold(Folder::new(), |folder, (name, log)| folder.with(name, log));
+        let run = folder.run(&format!(
+            "merge {} --json {flags}",
+            ["x", "y"][..logs.len()].join(" ")
+        ));
+        let said: Vec<_> = run.err.lines().collect();
+        let is_said =
+            said.len() == notes.len() && said.iter().zip(notes).all(|it| it.0.contains(it.1));
+        assert!(is_said, "{logs:?}: {said:?}");
+        assert_eq!(run.json()["rows"], rows, "{logs:?}");
+    };
+    let dropped = "x: dropped 1 repeated snapshot";
+    merges(
+        &[format!("seq=1 {a}\nseq=2 {a}\nseq=1 {a}\n")],
+        "",
+        2,
+        &[dropped],
+    );
+    merges(
+        &[format!("{a}\n{a}\nmyseq=1 {a}\nmyseq=1 {a}\n")],
+        "",
+        4,
+        &[],
+    );
+    merges(
+        &[format!("[seq=9]: {b} seq=10 {a}\nseq=9\n{head}\n{tail}\n")],
+        "",
+        3,
+        &[dropped],
+    );
+    let holed = [format!("seq=8 {a}\nseq=3 {b}\nseq=5: {c}\nseq=3 {b}\n")];
+    merges(
+        &holed,
+        "",
+        4,
+        &[dropped, "x: 3 snapshots never came: seq 4, 6 to 7"],
+    );
+    merges(&holed, "--last", 1, &[dropped]);
+    merges(
+        &[format!("seq=0 {a}\nseq=1 {b}\nseq=0 {c}\nseq=1 {a}\n")],
+        "",
+        5,
+        &["restart"],
+    );
+    merges(
+        &[format!("seq=0 {head}\nseq=0 {b}\n")],
+        "--skip-damaged",
+        2,
+        &["skipped"],
+    );
+
+    merges(
+        &[format!("device=p seq=1 {a}\ndevice=q seq=1 {a}\n")],
+        "",
+        2,
+        &[],
+    );
+    let overlapping = |name| {
+        [
+            format!("{name} seq=1 {a}\n"),
+            format!("{name} seq=1 {a}\n{name} seq=2 {b}\n"),
+        ]
+    };
+    merges(&overlapping("device=p"), "", 3, &["device p: dropped 1"]);
+    merges(&overlapping(""), "", 4, &["its lines need device=NAME"]);
+    let extremes = [format!("seq=0 {a}\nseq={} {a}\n", u64::MAX)];
+    merges(&extremes, "", 2, &["seq 1 to 18446744073709551614"]);
+}
+
+#[test]
 fn logs_of_devices_are_read() {
     let (first, second) = (hex::encode(device(0..1)), hex::encode_upper(device(1..4)));
     let spaced: String = device(1..4)

@@ -73,6 +73,8 @@ ids! {
         MixedScoreTypes = 48, "mixed_score_types";
         /// One sort takes fewer than 2^31 rows.
         TooManyRowsToSort = 49, "too_many_rows_to_sort";
+        /// The scaled value does not fit 64 bits.
+        ValueTooLarge = 50, "value_too_large";
 
         /// The evaluators have different numbers of labels.
         LabelsDiffer = 60, "labels_differ";

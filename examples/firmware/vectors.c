@@ -1,4 +1,4 @@
-/* Starts newlib on any Cortex-M under QEMU, which loads the data in place. See board.flags. */
+/* Starts newlib on any Cortex-M under QEMU, which loads the data in place. */
 #include <stddef.h>
 #include <stdint.h>
 
