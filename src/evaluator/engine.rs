@@ -177,10 +177,7 @@ impl<C: Cpu, S: Source, P: Policy, const ROWS: usize> Engine<'_, C, S, P, ROWS> 
                 (next, block.rows) = (next + count, block.rows + count);
             }
             if block.rows > 0 {
-                cpu.stage::<ROWS, _>(
-                    #[inline(always)]
-                    || sinks.add_block(&block, &weights, &setup),
-                );
+                add_block(cpu, sinks, &block, &weights, &setup);
             }
             if let Some(error) = fault {
                 return Err((next, error));
@@ -279,6 +276,33 @@ impl<C: Cpu, S: Source, P: Policy, const ROWS: usize> Engine<'_, C, S, P, ROWS> 
         }
         Ok(())
     }
+}
+
+/// Apart from the engine, so that its forms for each width of keys share the code.
+#[inline(always)]
+fn add_block<P: Policy, const ROWS: usize>(
+    cpu: impl Cpu,
+    sinks: &mut Sinks,
+    block: &Block<ROWS>,
+    weights: &[Weight],
+    setup: &Setup<P>,
+) {
+    #[inline(never)]
+    fn add_row<P: Policy, const ROWS: usize>(
+        sinks: &mut Sinks,
+        block: &Block<ROWS>,
+        weights: &[Weight],
+        setup: &Setup<P>,
+    ) {
+        sinks.add_block(block, weights, setup);
+    }
+    if ROWS == 1 && P::HAS_CONVENTIONS {
+        return add_row(sinks, block, weights, setup);
+    }
+    cpu.stage::<ROWS, _>(
+        #[inline(always)]
+        || sinks.add_block(block, weights, setup),
+    );
 }
 
 #[inline(always)]

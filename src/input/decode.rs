@@ -260,7 +260,17 @@ fn decode_sets(
             bytes.get_mut(..request.row_count() * width).sure().fill(0);
             for (index, row) in rows {
                 let bytes = bytes.get_mut(index * width..).sure();
-                columns.mark(lists.row(row, lists.labels)?, bytes)?;
+                let listed = lists.row(row, lists.labels)?;
+                // What this writes past the row is 0.
+                if SLACK > 0
+                    && let Some(&start) = lists.offsets.get(row)
+                    && let Some(bits) =
+                        columns.bits(lists.labels.get(start as usize..).sure(), listed.len())
+                {
+                    spread_bits(&bits.to_le_bytes(), width, bytes.get_mut(..32).sure());
+                } else {
+                    columns.mark(listed, bytes)?;
+                }
             }
         }
     }

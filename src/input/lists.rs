@@ -3,7 +3,7 @@
 use bytemuck::must_cast_slice_mut;
 
 use super::score::{Key, Score};
-use super::tile::Tile;
+use super::tile::{SHORT_ROW, Tile};
 use crate::ErrorKind::{DuplicateIndex, LabelOutOfRange, NanScore};
 use crate::Result;
 use crate::num::heap::sort_by_key;
@@ -39,6 +39,17 @@ impl Columns<'_> {
             }
         }
         Ok(())
+    }
+
+    /// A bit for each label of a short list in a short dense row, found without a branch on its length.
+    /// `entries` begin with the list. `None` leaves the row, and any fault, to [`Columns::mark`].
+    #[inline(always)]
+    pub fn bits(self, entries: &[u32], count: usize) -> Option<u32> {
+        let (mut bits, labels) = (0, (self.labels <= SHORT_ROW).then_some(self.labels as u32)?);
+        for (place, &label) in (0..).zip(entries.first_chunk::<8>()?) {
+            bits |= u32::from((place < count as u32) & (label < labels)) << (label % 32);
+        }
+        (bits.count_ones() as usize == count).then_some(bits)
     }
 
     /// Writes the keys of the `listed` labels and whether they meet `cut`, in a row of `UNLISTED`.

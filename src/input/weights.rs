@@ -7,6 +7,35 @@ use crate::num::float;
 /// A row's weight, in units of 2^(`weight_exponent` - 64); 1 in an unweighted evaluator.
 pub(crate) type Weight = u128;
 
+/// The weights of a block's rows, where they differ little enough for each to fit one word.
+#[cfg_attr(not(has_vectors), allow(dead_code))]
+pub(crate) struct ShortWeights {
+    /// The weights, each divided by `factor`, and their sum.
+    pub words: [u64; 64],
+    pub sum: u128,
+    pub factor: Weight,
+}
+
+impl ShortWeights {
+    #[inline(always)]
+    pub fn new(weights: &[Weight]) -> Option<Self> {
+        let bits = weights.iter().fold(0, |bits, weight| bits | weight);
+        let shift = bits.trailing_zeros() % Weight::BITS;
+        let mut short = Self {
+            words: [0; _],
+            sum: 0,
+            factor: 1 << shift,
+        };
+        u64::try_from(bits >> shift).ok()?;
+        let words = short.words.get_mut(..weights.len())?;
+        for (word, weight) in words.iter_mut().zip(weights) {
+            *word = (weight >> shift) as u64;
+            short.sum += u128::from(*word);
+        }
+        Some(short)
+    }
+}
+
 /// `weight`, rounded up to whole units so that no positive weight vanishes.
 #[inline]
 fn weight_units(weight: f64, weight_exponent: i16) -> Result<Weight, ErrorKind> {

@@ -66,7 +66,7 @@ pub(crate) fn detect() -> Option<Native> {
 }
 
 /// Runs `work` compiled for the widest vectors that this CPU has. Mark it `#[inline(always)]`.
-#[cfg(any(feature = "curves", feature = "learn"))]
+#[cfg(any(has_vectors, feature = "curves", feature = "learn"))]
 #[inline(always)]
 pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
     match detect() {

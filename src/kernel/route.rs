@@ -18,6 +18,8 @@ pub(crate) enum Leg {
     Ties,
     /// Labels were counted cell by cell.
     SingleCounts,
+    /// A block's weights took a word each.
+    ShortWeights,
     /// The labels were cut into strips.
     Strips,
 }

@@ -9,7 +9,7 @@ use crate::config::error::require;
 use crate::config::settings::{Built, Policy, Settings};
 use crate::input::score::Key;
 use crate::input::tile::Tile;
-use crate::input::weights::Weight;
+use crate::input::weights::{ShortWeights, Weight};
 use crate::kernel::standing::Standing;
 use crate::num::sure::Sure;
 use crate::{Argument, ErrorKind, Family, Metric};
@@ -19,11 +19,11 @@ type Words<'a> = (&'a mut [u64], &'a mut [u64]);
 
 /// Calls a method of [`Meter`] in each family that is on, with a sink and then the arguments.
 macro_rules! call_each {
-    ($all:ident, $weights:ident, $setup:ident, [$($family:ident $module:ident)*], $method:ident $generics:tt $arguments:tt) => {
+    ($all:ident, $weights:ident, $short:expr, $setup:ident, [$($family:ident $module:ident)*], $method:ident $generics:tt $arguments:tt) => {
         $(if $setup.settings.has(Family::$family) {
             let (words, scratch) = (&mut *$all.$module.0, &mut *$all.$module.1);
             let ledger = ledger::<super::$module::$family, P>($setup.settings);
-            let sink = &mut Sink { words, ledger, weights: $weights, scratch };
+            let sink = &mut Sink { words, ledger, weights: $weights, short_weights: $short, scratch };
             call_each!(@one super::$module::$family, sink, $method $generics $arguments);
         })*
     };
@@ -114,31 +114,33 @@ macro_rules! meters {
 
             #[inline(always)]
             pub fn add_tile<P: Policy, K: Key, const ROWS: usize>(&mut self, tile: &Tile, weights: &[Weight], setup: &Setup<P>) {
-                call_each!(self, weights, setup, [$($family $module)+], add_tile[P, K, ROWS](tile, setup));
+                call_each!(self, weights, None, setup, [$($family $module)+], add_tile[P, K, ROWS](tile, setup));
             }
 
             #[inline(always)]
             pub fn add_cells<P: Policy>(&mut self, cells: impl Iterator<Item = (bool, bool)> + Clone, setup: &Setup<P>) {
                 let weights = &[];
-                call_each!(self, weights, setup, [$($family $module)+], add_cells[](cells.clone()));
+                call_each!(self, weights, None, setup, [$($family $module)+], add_cells[](cells.clone()));
             }
 
             #[inline(always)]
             pub fn add_standings<P: Policy>(&mut self, standings: &mut [Standing], relevant: u32, weights: &[Weight], setup: &Setup<P>) {
-                call_each!(self, weights, setup, [$($family $module)+], add_standings[P](standings, relevant, setup));
+                call_each!(self, weights, None, setup, [$($family $module)+], add_standings[P](standings, relevant, setup));
             }
 
             #[inline(always)]
             pub fn add_block<P: Policy, const ROWS: usize>(&mut self, block: &Block<ROWS>, weights: &[Weight], setup: &Setup<P>) {
                 let ledger = overall(setup.settings);
-                let mut overall = Sink { words: self.overall, ledger, weights, scratch: &mut [] };
+                let mut overall = Sink { words: self.overall, ledger, weights, short_weights: None, scratch: &mut [] };
                 overall.add_rows(block.len(), 0, ledger.is_weighted().then_some(0));
-                call_each!(self, weights, setup, [$($family $module)+], add_block[P, ROWS](block, setup));
+                let has_many = ROWS > 1 && ledger.is_weighted();
+                let short = has_many.then(|| ShortWeights::new(weights.get(..block.len()).sure())).flatten();
+                call_each!(self, weights, short.as_ref(), setup, [$($family $module)+], add_block[P, ROWS](block, setup));
             }
 
             #[inline(always)]
             pub fn add_strip<P: Policy, K: Key>(&mut self, tile: &Tile, weights: &[Weight], setup: &Setup<P>) {
-                call_each!(self, weights, setup, [$($family $module)+], add_strip[P, K](tile, setup));
+                call_each!(self, weights, None, setup, [$($family $module)+], add_strip[P, K](tile, setup));
             }
         }
 

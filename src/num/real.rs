@@ -23,9 +23,11 @@ impl Real {
         self.0.to_bits() & !SIGN
     }
 
+    /// Where all tiny numbers are 0, it asks that: a test for 0 alone compiles to a float comparison.
     #[inline(always)]
     pub fn is_zero(self) -> bool {
-        self.magnitude() == 0
+        const LEAST: u64 = (1023 - 500) << 52;
+        self.magnitude() < if IS_NATIVE { 1 } else { LEAST }
     }
 
     /// The nearest to an integer.

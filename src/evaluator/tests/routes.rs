@@ -125,6 +125,12 @@ fn rows_with_many_relevant_labels_are_not_ranked_by_passes_alone() {
 }
 
 #[test]
+fn weights_of_like_size_take_a_word_each() {
+    let route = route_of((14, 4), &Options::new().weighted(true), |chance| chance);
+    assert_eq!(route.contains(&ShortWeights), cpu::detect().is_some());
+}
+
+#[test]
 fn curves_of_many_labels_go_strip_by_strip() {
     let options = Options::new().families(Family::Curves).bins(256);
     let route = route_of((527, 3), &options, |chance| chance);

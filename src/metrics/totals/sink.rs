@@ -1,7 +1,7 @@
 //! Adding rows to a family's totals.
 
 use super::ledger::Ledger;
-use crate::input::weights::Weight;
+use crate::input::weights::{ShortWeights, Weight};
 use crate::num::big::{self, LongSum};
 use crate::num::sure::Sure;
 use crate::num::words::split_mut;
@@ -15,6 +15,9 @@ pub(crate) struct Sink<'a> {
     pub ledger: Ledger,
     /// Those of the rows, if the totals are weighted.
     pub weights: &'a [Weight],
+    /// The same in less, if they are those of a block of many rows and allow it.
+    #[cfg_attr(not(has_vectors), allow(dead_code))]
+    pub short_weights: Option<&'a ShortWeights>,
     /// The family's own. It is zero in a new evaluator, and lasts from one call to the next.
     pub scratch: &'a mut [u64],
 }
@@ -33,6 +36,10 @@ impl Sink<'_> {
     pub fn add(&mut self, mean: usize, values: &[u64]) {
         if self.ledger.is_weighted() || self.ledger.has_squares() {
             let words = self.words.get_mut(self.ledger.mean(mean)).sure();
+            #[cfg(has_vectors)]
+            if let Some(weights) = self.short_weights.filter(|_| !self.ledger.has_squares()) {
+                return add_with_short_weights(words, self.ledger, values, weights);
+            }
             return add_moments(words, self.ledger, values, self.weights);
         }
         let totals = self
@@ -136,6 +143,51 @@ fn add_one(mean: &mut PlainMean, value: u64) {
 fn add_sum([counted, low, high]: &mut PlainMean, rows: u64, sum: u128) {
     *counted = counted.wrapping_add(rows);
     [*low, *high] = big::words((u128::from(*high) << 64 | u128::from(*low)).wrapping_add(sum));
+}
+
+/// Takes one product for each row of a block. Those that are left out count like the others at first,
+/// since vectors can find them but cannot multiply, and are then taken out together.
+#[cfg(has_vectors)]
+#[inline(never)]
+fn add_with_short_weights(
+    words: &mut [u64],
+    ledger: Ledger,
+    values: &[u64],
+    weights: &ShortWeights,
+) {
+    use crate::kernel::{cpu, route};
+    route::note(route::Leg::ShortWeights);
+    let weighed = values.iter().zip(&weights.words);
+    let (products, left_out, [low, high]) = cpu::vectorized(
+        #[inline(always)]
+        || {
+            let (mut sum, mut rows, mut halves) = (LongSum::default(), 0, [0, 0]);
+            for (&value, &weight) in weighed.clone() {
+                sum.add(big::product(value, weight));
+            }
+            for (&value, &weight) in weighed {
+                let is_out = u64::from(value == LEFT_OUT).wrapping_neg();
+                rows += is_out & 1;
+                halves[0] += weight & is_out & 0xffff_ffff;
+                halves[1] += (weight & is_out) >> 32;
+            }
+            (sum, rows, halves)
+        },
+    );
+    let (out, mut excess, mut products) = (
+        u128::from(low) + (u128::from(high) << 32),
+        [0; 3],
+        products.words(),
+    );
+    big::add_product(&mut excess, &[LEFT_OUT], &big::words(out));
+    big::subtract(&mut products, &excess);
+    let ([rows, sum, weight_sum, ..], factor) = (
+        split_mut(words, ledger.mean_widths()),
+        big::words(weights.factor),
+    );
+    big::add(rows, &[values.len() as u64 - left_out]);
+    big::add_product(sum, &factor, &products);
+    big::add_product(weight_sum, &factor, &big::words(weights.sum - out));
 }
 
 /// The rows' terms are summed apart for each word's place in their products, so that no carry
