@@ -23,6 +23,7 @@ template <class Truth, class Scores> void agrees(const Truth &flags, const Score
     CHECK(evaluator.rows() == 2 && evaluator.labels() == 3);
     CHECK(evaluator.value(LABELMETER_METRIC_RANKING_LOSS).value == 0.25);
     CHECK(evaluator.value(LABELMETER_METRIC_HAMMING_LOSS).value == 2.0 / 6);
+    CHECK(evaluator.value_fixed(LABELMETER_METRIC_HAMMING_LOSS, 0, 1000).value == 333);
     CHECK(evaluator.counted(LABELMETER_METRIC_COVERAGE).value == 2);
 }
 

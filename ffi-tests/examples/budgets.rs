@@ -1,4 +1,4 @@
-//! Prints the table of docs/embedding.md, and fails if a figure is over its budget.
+//! Prints the table of docs/firmware.md, and fails if a figure is over its budget.
 
 use std::process::ExitCode;
 

@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-use labelmeter_ffi_tests::Features::{Full, Minimal, Monitor};
+use labelmeter_ffi_tests::Features::{Full, Monitor};
 use labelmeter_ffi_tests::Platform::{self, Host};
 use labelmeter_ffi_tests::{Library, Program, cmake_options, root, run, scratch};
 use labelmeter_ffi_tests::{Outside, QUICKSTART, VERSION, links_beside};

@@ -63,6 +63,11 @@ static void ask(const labelmeter_evaluator *e, size_t labels) {
     double value = NAN, error = NAN, lower, upper;
     uint64_t counted;
     CHECK(succeeds(labelmeter_value_at(e, metric, at, &value)) == !isnan(value));
+    int64_t fixed;
+    uint32_t scale = PICK(uint32_t, 0, 1, 10000, UINT32_MAX);
+    if (succeeds(labelmeter_value_fixed(e, metric, at, scale, &fixed))) {
+        CHECK(fabs((double)fixed - value * scale) <= 0.5 + 1e-15 * fabs(value * scale));
+    }
     CHECK(succeeds(labelmeter_standard_error(e, metric, at, &error)) == (error >= 0));
     CHECK(succeeds(labelmeter_bounds(e, metric, at, &lower, &upper)) == !isnan(value));
     CHECK(isnan(value) || (lower <= value && value <= upper));
@@ -111,6 +116,8 @@ static void use_evaluators(size_t labels) {
         }
     }
 }
+
+#include "windows.h"
 
 static void use_sorted_scores(size_t labels) {
     const labelmeter_options *options = some_options(labels);
@@ -182,6 +189,7 @@ int main(int argc, char **argv) {
     for (long skip = argc > 2 ? atol(argv[2]) : 0; skip > 0; skip--) random_below(1);
     for (long round = atol(argv[1]); round > 0; round--) {
         size_t labels = rarely() ? PICK(size_t, 0, 300) : 1 + random_below(PICK(uint32_t, 8, 17, 17, 70));
+        use_a_window(labels);
         use_evaluators(labels);
         use_sorted_scores(labels);
         use_learners(labels);
