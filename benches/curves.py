@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times exact ROC AUC and AP beside scikit-learn, on generated scores and one thread.
 
-Needs numpy and scikit-learn, and `cargo build --release` first. labelmeter's time is that of one
+Needs scikit-learn, and `pip install ./python` first. labelmeter's time is that of one
 metric from scratch: fresh memory, the sort and the reading.
 """
 
@@ -9,16 +9,16 @@ import ctypes as c
 import time
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from sklearn import metrics  # type: ignore[import-untyped]
 
-LIBRARY = c.CDLL(str(Path(__file__).parents[1] / "target/release/liblabelmeter.so"))
-DENSE = 1
-TYPES = {"float32": 1, "float64": 2}
+from labelmeter import _abi
+
+DENSE = _abi.LAYOUTS["dense"]
+TYPES = {"float32": _abi.TYPES["f32"], "float64": _abi.TYPES["f64"]}
 METRICS = {
     200: partial(metrics.roc_auc_score, average="micro"),
     201: partial(metrics.average_precision_score, average="micro"),
@@ -34,40 +34,17 @@ SHAPES = [
 ]
 
 
-class Matrix(c.Structure):
-    _fields_ = (
-        ("layout", c.c_uint32),
-        ("element_type", c.c_uint32),
-        ("data", c.c_void_p),
-        ("length", c.c_size_t),
-        ("stride", c.c_size_t),
-        ("offsets", c.c_void_p),
-        ("labels", c.c_void_p),
-    )
-
-
-class Batch(c.Structure):
-    _fields_ = (
-        ("size", c.c_size_t),
-        ("rows", c.c_size_t),
-        ("truth", Matrix),
-        ("scores", Matrix),
-        ("predictions", Matrix),
-        ("weights", c.c_void_p),
-    )
-
-
 def call(name: str, *arguments: object) -> None:
-    if status := getattr(LIBRARY, f"labelmeter_{name}")(*arguments):
+    if status := getattr(_abi, name)(*arguments):
         raise RuntimeError(f"{name} gave status {status}")
 
 
 def exact(metric: int, truth: NDArray[Any], scores: NDArray[Any]) -> float:
-    batch = Batch(
-        c.sizeof(Batch),
+    batch = _abi.Batch(
+        c.sizeof(_abi.Batch),
         len(truth),
-        Matrix(DENSE, 0, truth.ctypes.data, truth.size),
-        Matrix(DENSE, TYPES[scores.dtype.name], scores.ctypes.data, scores.size),
+        _abi.Matrix(DENSE, 0, truth.ctypes.data, truth.size),
+        _abi.Matrix(DENSE, TYPES[scores.dtype.name], scores.ctypes.data, scores.size),
     )
     labels, size, value = c.c_size_t(truth.shape[1]), c.c_size_t(), c.c_double()
     call("sort_size", labels, None, c.byref(batch), c.byref(size))
