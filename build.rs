@@ -154,6 +154,7 @@ mod header {
             include!("src/config/ids/status.rs"),
             include!("src/config/ids/choice.rs"),
             include!("src/config/ids/metric.rs"),
+            include!("src/config/ids/analysis.rs"),
             include!("src/config/ids/learn.rs"),
             guards(),
         ];

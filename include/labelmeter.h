@@ -185,6 +185,8 @@
 #define LABELMETER_ERROR_NOT_WEIGHTED 28
 /** The batch lacks the scores that this needs, or has neither scores nor predictions. */
 #define LABELMETER_ERROR_NO_SCORES 29
+/** An interval takes at least two groups of rows. */
+#define LABELMETER_ERROR_TOO_FEW_GROUPS 30
 /** The metric has nothing to average. */
 #define LABELMETER_ERROR_UNDEFINED 40
 /** The evaluator was not created with the family that this needs. */
@@ -410,6 +412,8 @@
 #define LABELMETER_METRIC_MACRO_MCC 146
 /** Balanced accuracy of each label, averaged over labels. */
 #define LABELMETER_METRIC_MACRO_BALANCED_ACCURACY 147
+/** The harmonic mean of macro precision and macro recall. */
+#define LABELMETER_METRIC_MACRO_F1_OF_MEANS 148
 /** Precision of each label, averaged by support. */
 #define LABELMETER_METRIC_WEIGHTED_PRECISION 160
 /** Recall of each label, averaged by support. */
@@ -472,6 +476,8 @@
 #define LABELMETER_METRIC_MACRO_ROC_AUC 210
 /** Area under the precision-recall steps of each label, averaged over labels. */
 #define LABELMETER_METRIC_MACRO_AP 211
+/** The gap between two unit normal distributions that would give the macro ROC AUC. */
+#define LABELMETER_METRIC_D_PRIME 212
 /** Area under the ROC curve of each label, averaged by support. */
 #define LABELMETER_METRIC_WEIGHTED_ROC_AUC 220
 /** Area under the precision-recall steps of each label, averaged by support. */
@@ -480,6 +486,17 @@
 #define LABELMETER_METRIC_LABEL_ROC_AUC 230
 /** Area under the precision-recall steps of one label. */
 #define LABELMETER_METRIC_LABEL_AP 231
+
+/* --- LABELMETER_VERDICT_*: What the interval of a difference says of model B beside model A. --- */
+
+/** The interval holds 0, so these rows do not tell the models apart. */
+#define LABELMETER_VERDICT_UNCLEAR 0
+/** The values are equal, and stay so without any one group. */
+#define LABELMETER_VERDICT_SAME 1
+/** The whole interval lies on the better side of 0. */
+#define LABELMETER_VERDICT_BETTER 2
+/** The whole interval lies on the worse side of 0. */
+#define LABELMETER_VERDICT_WORSE 3
 
 /* --- LABELMETER_LEARNER_*: A method that learns to predict label sets. --- */
 
@@ -775,6 +792,11 @@
 #define LABELMETER_LAYOUT_SPARSE 3
 
 /**
+ * The most groups that an interval deals the rows to.
+ */
+#define LABELMETER_MAX_GROUPS 100
+
+/**
  * As `zero_point`: the default of each score type.
  */
 #define LABELMETER_DEFAULT_ZERO_POINT -2147483647
@@ -1007,6 +1029,40 @@ typedef struct labelmeter_fault {
      */
     size_t column;
 } labelmeter_fault;
+
+/**
+ * How far a value, or the difference of two, would move on other rows from the same source.
+ */
+typedef struct labelmeter_interval {
+    /**
+     * Set by the function that fills it.
+     */
+    size_t size;
+    /**
+     * For a difference, a LABELMETER_VERDICT_* on model B. Otherwise 0.
+     */
+    uint32_t verdict;
+    /**
+     * The value, or the difference, in the middle of the interval.
+     */
+    double value;
+    /**
+     * Its standard error.
+     */
+    double standard_error;
+    /**
+     * The lower end. It may lie outside the metric's range.
+     */
+    double low;
+    /**
+     * The upper end.
+     */
+    double high;
+    /**
+     * The two-sided p-value of the hypothesis that the true value is 0.
+     */
+    double p;
+} labelmeter_interval;
 
 /**
  * Rows of finite features, with their labels where a call learns from them.
@@ -1426,6 +1482,68 @@ labelmeter_status labelmeter_last_fault(const struct labelmeter_evaluator *evalu
  * Forgets all rows, and keeps the options.
  */
 LABELMETER_API labelmeter_status labelmeter_reset(struct labelmeter_evaluator *evaluator);
+
+/**
+ * The interval that holds a metric's true value with the chance `level`, between 0 and 1, by the
+ * grouped jackknife. `size` is `sizeof *interval`.
+ *
+ * Give row i to evaluator i % K, for up to LABELMETER_MAX_GROUPS of them, and merge those for
+ * `value`. A replicate is the value without one group that has rows: subtract it, read, and merge
+ * it back. It takes two replicates, or returns LABELMETER_ERROR_TOO_FEW_GROUPS, and finite
+ * numbers, or returns LABELMETER_ERROR_UNDEFINED.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_jackknife(double value,
+                                       const double *replicates,
+                                       size_t groups,
+                                       double level,
+                                       struct labelmeter_interval *interval,
+                                       size_t size);
+
+/**
+ * `labelmeter_jackknife` of B's value less A's, where both models saw the same rows in the same
+ * groups. `direction` is the metric's LABELMETER_DIRECTION_*.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_jackknife_difference(double a,
+                                                  double b,
+                                                  const double *replicates_a,
+                                                  const double *replicates_b,
+                                                  size_t groups,
+                                                  uint32_t direction,
+                                                  double level,
+                                                  struct labelmeter_interval *interval,
+                                                  size_t size);
+
+/**
+ * The bytes of scratch that `labelmeter_sorted_leave_out` needs, at any alignment: about 24 for
+ * each label and group.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_leave_out_size(size_t labels,
+                                            size_t groups,
+                                            size_t *size);
+
+/**
+ * From the workspace of `labelmeter_sort`, the replicates of up to 16 metrics of
+ * LABELMETER_FAMILY_CURVES that take no label: each one's exact value without each group, or NaN.
+ * `replicates` has `metric_count` x `groups` elements, all of one metric after another.
+ *
+ * `batch` is the one that was sorted. `group_of_row` has a number below `groups` for each of its
+ * `rows` rows.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_sorted_leave_out(void *workspace,
+                                              size_t size,
+                                              const struct labelmeter_batch *batch,
+                                              const uint8_t *group_of_row,
+                                              size_t rows,
+                                              size_t groups,
+                                              const uint32_t *metrics,
+                                              size_t metric_count,
+                                              void *scratch,
+                                              size_t scratch_size,
+                                              double *replicates);
 
 /**
  * Describes no rows. `size` is sizeof *examples.

@@ -13,12 +13,12 @@ function cargo(command) {
   });
 }
 
-/** The library with every metric, and without the learners. */
+/** The library with every metric, and without the learners and the analysis. */
 function buildWasm() {
   /** @type {{packages: {name: string, features: Record<string, string[]>}[]}} */
   const { packages } = JSON.parse(cargo("metadata --no-deps --format-version 1"));
   const core = packages.find(({ name }) => name === "labelmeter");
-  const features = core?.features.default.filter((feature) => feature !== "learn");
+  const features = core?.features.default.filter((name) => !["learn", "analysis"].includes(name));
   const messages = cargo(
     "rustc --manifest-path ../capi/Cargo.toml --release --locked --crate-type cdylib " +
       `--target wasm32-unknown-unknown --no-default-features --features ${features} ` +

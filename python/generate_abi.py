@@ -19,6 +19,7 @@ TABLES = {
     "TYPE": "TYPES",
     "LAYOUT": "LAYOUTS",
     "GOAL": "GOALS",
+    "VERDICT": "VERDICTS",
     "LEARNER": "LEARNERS",
     "KERNEL": "KERNELS",
     "SCALING": "SCALINGS",

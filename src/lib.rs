@@ -17,6 +17,7 @@
 //! | choose metrics, a convention or a threshold | [`Options`], [`Metric`] |
 //! | give sparse or packed rows, predictions or weights | [`Batch`] |
 //! | get exact ROC AUC and AP, or choose thresholds | `SortedScores` |
+//! | get an interval, or test a difference | `Interval` |
 //! | train and predict | the module `learn` |
 //!
 //! Without default features, the crate has the five classic metrics under the default convention.
@@ -37,6 +38,8 @@
 #[cfg(test)]
 extern crate std;
 
+#[cfg(feature = "analysis")]
+mod analysis;
 mod config;
 mod evaluator;
 #[cfg(feature = "ffi")]
@@ -50,8 +53,12 @@ mod num;
 #[cfg(feature = "curves")]
 mod sorted;
 
+#[cfg(feature = "analysis")]
+pub use analysis::interval::{Interval, group_of};
 pub use config::error::{Error, Result};
 pub use config::fields::OptionField;
+#[cfg(feature = "analysis")]
+pub use config::ids::Verdict;
 pub use config::ids::{
     Argument, Convention, Direction, ErrorKind, Family, Goal, Metric, ScoreType, Ties, ZeroDivision,
 };
@@ -72,6 +79,10 @@ pub const MAX_LABELS: usize = 1 << 24;
 
 /// The most rows that an evaluator's totals can cover.
 pub const MAX_ROWS: u64 = 1 << 48;
+
+/// The most groups that an interval deals the rows to.
+#[cfg(feature = "analysis")]
+pub const MAX_GROUPS: usize = 100;
 
 /// The C header, as generated from this source.
 #[cfg(feature = "header")]

@@ -28,13 +28,17 @@ impl<M: AsRef<[u64]>> Evaluator<M> {
             return Ok((value, value));
         };
         let histograms = self.histograms()?;
-        let bound = |order| {
+        // Of a metric with a value, only d′ can lack a bound, and that is then infinite.
+        let bound = |order, unbounded| {
             histograms
                 .read(average, area, at.unwrap_or(0), order)
                 .value()
-                .unwrap_or(value)
+                .unwrap_or(unbounded)
         };
-        Ok((bound(Order::Worst), bound(Order::Best)))
+        Ok((
+            bound(Order::Worst, f64::NEG_INFINITY),
+            bound(Order::Best, f64::INFINITY),
+        ))
     }
 
     /// The ROC and precision-recall curve of one label, or for `None` of all cells together: a

@@ -183,7 +183,10 @@ pub unsafe extern "C" fn labelmeter_sort(
 /// # Safety
 /// As for [`checked::words`], and the first word is initialised. If that is a sort's tag, the
 /// workspace is as the sort left it.
-unsafe fn sorted<'a>(workspace: *mut c_void, size: usize) -> Result<SortedScores<&'a mut [u64]>> {
+pub(super) unsafe fn sorted<'a>(
+    workspace: *mut c_void,
+    size: usize,
+) -> Result<SortedScores<&'a mut [u64]>> {
     // SAFETY: the caller's promise.
     let memory = unsafe { checked::words(workspace, size) }?;
     let used = SortedScores::words_in_use(|count| {

@@ -12,6 +12,8 @@ mod choosing;
 mod curves;
 mod evaluator;
 mod handle;
+#[cfg(feature = "analysis")]
+mod intervals;
 #[cfg(feature = "learn")]
 mod learn;
 mod options;

@@ -8,4 +8,6 @@ mod lists;
 pub(crate) mod score;
 pub(crate) mod tile;
 pub(crate) mod units;
+#[cfg(feature = "analysis")]
+pub(crate) mod walk;
 pub(crate) mod weights;

@@ -35,6 +35,7 @@ pub(crate) struct Needs {
 }
 
 /// A metric to read, and the totals to read it from.
+#[derive(Clone, Copy)]
 pub(crate) struct Question<'a, 's> {
     /// A label in range, a cut-off, or 0 for a metric that takes neither.
     pub at: usize,

@@ -2,6 +2,7 @@
 
 pub(crate) mod big;
 pub(crate) mod checksum;
+pub(crate) mod distribution;
 pub(crate) mod float;
 pub(crate) mod fraction;
 pub(crate) mod heap;

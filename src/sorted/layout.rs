@@ -41,6 +41,8 @@ pub(super) struct Shape {
 pub(super) struct Parts<'a> {
     pub settings: Settings<'a>,
     pub score_type: ScoreType,
+    #[cfg(feature = "analysis")]
+    pub batch_rows: usize,
     /// The rows that weigh anything, and their weight.
     pub rows: &'a mut u64,
     pub weight: &'a mut Sum,
@@ -143,6 +145,8 @@ pub(super) fn open(memory: &mut [u64]) -> Result<Parts<'_>, ErrorKind> {
     Ok(Parts {
         settings: Settings::of(head.get(1..).sure()),
         score_type: shape.score_type,
+        #[cfg(feature = "analysis")]
+        batch_rows: shape.rows,
         rows,
         weight,
         has_micro,

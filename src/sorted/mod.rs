@@ -4,6 +4,8 @@ mod choose;
 mod entry;
 mod fill;
 mod layout;
+#[cfg(feature = "analysis")]
+mod leave_out;
 mod partial;
 mod radix;
 mod steps;
@@ -153,6 +155,11 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
     #[cfg(feature = "ffi")]
     pub(crate) fn resume(memory: M) -> Self {
         Self { memory }
+    }
+
+    #[cfg(all(feature = "ffi", feature = "analysis"))]
+    pub(crate) fn labels(&mut self) -> Result<usize, ErrorKind> {
+        Ok(self.open(None)?.spans.len())
     }
 
     /// The parts, if there is such a label.

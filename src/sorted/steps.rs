@@ -92,27 +92,44 @@ impl<'a> Parts<'a> {
     }
 }
 
+impl Merge<'_> {
+    /// Lets `take` take entries off the front of the label that comes first, if its key is `place`.
+    #[inline(always)]
+    fn advance<T>(&mut self, place: i64, take: impl FnOnce(&mut &[u32]) -> T) -> Option<T> {
+        let [key, start, end] = self.heap.first_mut().filter(|it| next_key(it) == place)?;
+        let mut rest = self.entries.get(*start as usize..*end as usize).sure();
+        let taken = take(&mut rest);
+        if let Some(next) = Entry::read(rest, self.width) {
+            (*key, *start) = (next.key, *end - rest.len() as i64);
+        } else if let Some(&mut last) = self.heap.split_off_last_mut()
+            && let Some(first) = self.heap.first_mut()
+        {
+            // The label is done. If it was the only one, so is the heap.
+            *first = last;
+        }
+        sift_down(self.heap, 0, &next_key);
+        Some(taken)
+    }
+
+    /// A single entry, with its row's weight if the rows have weights.
+    #[cfg(feature = "analysis")]
+    #[inline(always)]
+    pub fn next_entry(&mut self) -> Option<(Entry, Option<[u64; 2]>)> {
+        let (place, width) = (next_key(self.heap.first()?), self.width);
+        let entry = self.advance(place, |rest| Entry::read(rest.split_off(..width)?, width))??;
+        Some((entry, self.weights.get(entry.row()).copied()))
+    }
+}
+
 impl Iterator for Merge<'_> {
     type Item = Step;
 
     #[inline]
     fn next(&mut self) -> Option<Step> {
         let (place, mut cells) = (next_key(self.heap.first()?), Cells::NONE);
-        while let Some([key, start, end]) = self.heap.first_mut()
-            && *key == place
-        {
-            let mut rest = self.entries.get(*start as usize..*end as usize).sure();
-            let step = take_step(&mut rest, self.width, self.weights);
+        let (width, weights) = (self.width, self.weights);
+        while let Some(step) = self.advance(place, |rest| take_step(rest, width, weights)) {
             cells = cells.plus(&step.map(|step| step.cells).sure_or(Cells::NONE));
-            if let Some(next) = Entry::read(rest, self.width) {
-                (*key, *start) = (next.key, *end - rest.len() as i64);
-            } else if let Some(&mut last) = self.heap.split_off_last_mut()
-                && let Some(first) = self.heap.first_mut()
-            {
-                // The label is done. If it was the only one, so is the heap.
-                *first = last;
-            }
-            sift_down(self.heap, 0, &next_key);
         }
         Some(Step { place, cells })
     }

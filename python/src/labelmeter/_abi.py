@@ -15,7 +15,7 @@ MAX_CUTOFFS = 32
 DEFAULT_BINS = 2048
 ALL_LABELS = SIZE_MAX
 MISSING = 255
-MINIMAL_SNAPSHOT_SIZE = 192
+MAX_GROUPS = 100
 DEFAULT_ZERO_POINT = -2147483647
 
 CONVENTIONS = {"default": 0, "scikit-learn": 1, "mulan": 2, "zhang": 3}
@@ -35,6 +35,7 @@ ARGUMENTS = {"none": 0, "label": 1, "cutoff": 2}
 TYPES = {"f32": 1, "f64": 2, "i8": 3, "u8": 4, "i16": 5, "f16": 6, "bf16": 7}
 LAYOUTS = {"none": 0, "dense": 1, "bits": 2, "sparse": 3}
 GOALS = {"f1": 1, "fbeta": 2, "cardinality": 3}
+VERDICTS = {"unclear": 0, "same": 1, "better": 2, "worse": 3}
 LEARNERS = {"smlc": 0, "smlc-poly": 1, "mlknn": 2, "ranksvm": 3, "ridge": 4, "prior": 5}
 KERNELS = {"default": 0, "linear": 1, "polynomial": 2, "rbf": 3, "laplacian": 4}
 SCALINGS = {"default": 0, "none": 1, "min-max": 2, "unit": 3}
@@ -86,6 +87,7 @@ class Status(IntEnum):
     WEIGHT_TOO_LARGE = 27
     NOT_WEIGHTED = 28
     NO_SCORES = 29
+    TOO_FEW_GROUPS = 30
     UNDEFINED = 40
     FAMILY_NOT_ENABLED = 41
     UNKNOWN_CUTOFF = 42
@@ -96,7 +98,6 @@ class Status(IntEnum):
     NOT_A_MEAN = 47
     MIXED_SCORE_TYPES = 48
     TOO_MANY_ROWS_TO_SORT = 49
-    VALUE_TOO_LARGE = 50
     LABELS_DIFFER = 60
     OPTIONS_DIFFER = 61
     NOT_A_SUBSET = 62
@@ -180,6 +181,18 @@ class Point(c.Structure):
 
 class Fault(c.Structure):
     _fields_ = [("row", c.c_size_t), ("column", c.c_size_t)]
+
+
+class Interval(c.Structure):
+    _fields_ = [
+        ("size", c.c_size_t),
+        ("verdict", c.c_uint32),
+        ("value", c.c_double),
+        ("standard_error", c.c_double),
+        ("low", c.c_double),
+        ("high", c.c_double),
+        ("p", c.c_double),
+    ]
 
 
 class Examples(c.Structure):
@@ -308,10 +321,48 @@ evaluator_size = bind("evaluator_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_v
 init = bind("init", c.c_int32, c.c_void_p, c.c_size_t, c.c_size_t, c.c_void_p, c.c_void_p)
 update_f32 = bind("update_f32", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update_i8 = bind("update_i8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
-update_u8 = bind("update_u8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update = bind("update", c.c_int32, c.c_void_p, c.c_void_p)
 last_fault = bind("last_fault", c.c_int32, c.c_void_p, c.c_void_p)
 reset = bind("reset", c.c_int32, c.c_void_p)
+jackknife = bind(
+    "jackknife",
+    c.c_int32,
+    c.c_double,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_double,
+    c.c_void_p,
+    c.c_size_t,
+)
+jackknife_difference = bind(
+    "jackknife_difference",
+    c.c_int32,
+    c.c_double,
+    c.c_double,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_uint32,
+    c.c_double,
+    c.c_void_p,
+    c.c_size_t,
+)
+leave_out_size = bind("leave_out_size", c.c_int32, c.c_size_t, c.c_size_t, c.c_void_p)
+sorted_leave_out = bind(
+    "sorted_leave_out",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)
 examples_init = bind("examples_init", c.c_int32, c.c_void_p, c.c_size_t)
 model_open = bind("model_open", c.c_int32, c.c_void_p, c.c_size_t, c.c_void_p)
 model_property = bind("model_property", c.c_int32, c.c_void_p, c.c_uint32, c.c_void_p)
@@ -362,7 +413,6 @@ train = bind(
     c.c_void_p,
 )
 options_init = bind("options_init", c.c_int32, c.c_void_p, c.c_size_t)
-missing_feature = bind("missing_feature", c.c_int32, c.c_void_p, c.c_void_p)
 estimate_propensities = bind(
     "estimate_propensities",
     c.c_int32,
@@ -375,15 +425,6 @@ estimate_propensities = bind(
 )
 value = bind("value", c.c_int32, c.c_void_p, c.c_uint32, c.c_void_p)
 value_at = bind("value_at", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
-value_fixed = bind(
-    "value_fixed",
-    c.c_int32,
-    c.c_void_p,
-    c.c_uint32,
-    c.c_size_t,
-    c.c_uint32,
-    c.c_void_p,
-)
 counted = bind("counted", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
 standard_error = bind("standard_error", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
 rows = bind("rows", c.c_int32, c.c_void_p, c.c_void_p)
@@ -398,51 +439,3 @@ snapshot_size = bind("snapshot_size", c.c_int32, c.c_void_p, c.c_void_p)
 save = bind("save", c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p)
 load_size = bind("load_size", c.c_int32, c.c_void_p, c.c_size_t, c.c_void_p)
 load = bind("load", c.c_int32, c.c_void_p, c.c_size_t, c.c_void_p, c.c_size_t, c.c_void_p)
-window_size = bind("window_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_size_t, c.c_void_p)
-window_init = bind(
-    "window_init",
-    c.c_int32,
-    c.c_void_p,
-    c.c_size_t,
-    c.c_size_t,
-    c.c_void_p,
-    c.c_size_t,
-    c.c_void_p,
-)
-window_evaluator = bind("window_evaluator", c.c_int32, c.c_void_p, c.c_void_p)
-window_update = bind("window_update", c.c_int32, c.c_void_p, c.c_void_p)
-window_update_f32 = bind(
-    "window_update_f32",
-    c.c_int32,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_size_t,
-)
-window_update_i8 = bind(
-    "window_update_i8",
-    c.c_int32,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_size_t,
-)
-window_update_u8 = bind(
-    "window_update_u8",
-    c.c_int32,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_size_t,
-)
-window_advance = bind("window_advance", c.c_int32, c.c_void_p)
-window_reset = bind("window_reset", c.c_int32, c.c_void_p)
-window_block_snapshot_size = bind("window_block_snapshot_size", c.c_int32, c.c_void_p, c.c_void_p)
-window_save_block = bind(
-    "window_save_block",
-    c.c_int32,
-    c.c_void_p,
-    c.c_void_p,
-    c.c_size_t,
-    c.c_void_p,
-)

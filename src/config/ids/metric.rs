@@ -78,6 +78,8 @@ families! {
         MacroMcc = 146, "macro_mcc", Higher, None => Labels(Macro, Mcc);
         /// Balanced accuracy of each label, averaged over labels.
         MacroBalancedAccuracy = 147, "macro_balanced_accuracy", Higher, None => Labels(Macro, BalancedAccuracy);
+        /// The harmonic mean of macro precision and macro recall.
+        MacroF1OfMeans = 148, "macro_f1_of_means", Higher, None => F1OfMeans;
 
         /// Precision of each label, averaged by support.
         WeightedPrecision = 160, "weighted_precision", Higher, None => Labels(Weighted, Precision);
@@ -158,6 +160,8 @@ families! {
         MacroRocAuc = 210, "macro_roc_auc", Higher, None => (Macro, RocAuc);
         /// Area under the precision-recall steps of each label, averaged over labels.
         MacroAp = 211, "macro_ap", Higher, None => (Macro, Ap);
+        /// The gap between two unit normal distributions that would give the macro ROC AUC.
+        DPrime = 212, "d_prime", Higher, None => (Macro, DPrime);
         /// Area under the ROC curve of each label, averaged by support.
         WeightedRocAuc = 220, "weighted_roc_auc", Higher, None => (Weighted, RocAuc);
         /// Area under the precision-recall steps of each label, averaged by support.

@@ -152,5 +152,7 @@ const fn c_text(text: &'static str) -> &'static CStr {
 include!("status.rs");
 include!("choice.rs");
 include!("metric.rs");
+#[cfg(feature = "analysis")]
+include!("analysis.rs");
 #[cfg(feature = "learn")]
 include!("learn.rs");

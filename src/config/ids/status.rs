@@ -52,6 +52,8 @@ ids! {
         NotWeighted = 28, "not_weighted";
         /// The batch lacks the scores that this needs, or has neither scores nor predictions.
         NoScores = 29, "no_scores";
+        /// An interval takes at least two groups of rows.
+        TooFewGroups = 30, "too_few_groups";
 
         /// The metric has nothing to average.
         Undefined = 40, "undefined";

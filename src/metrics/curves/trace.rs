@@ -7,6 +7,7 @@ use crate::config::settings::Settings;
 use crate::metrics::average::{self, Average, Sum};
 use crate::metrics::totals::section::Reading;
 use crate::num::big::{self, Big};
+use crate::num::distribution::d_prime;
 use crate::num::sure::Sure;
 
 /// The words that hold the weight of any number of cells.
@@ -86,6 +87,8 @@ pub(crate) enum Order {
 pub(crate) enum Area {
     RocAuc,
     Ap,
+    /// Made from the labels' mean ROC AUC.
+    DPrime,
 }
 
 /// What one curve comes to.
@@ -133,7 +136,7 @@ impl Areas {
     /// One curve's value, as the convention has it.
     pub fn value(&self, area: Area, convention: Convention) -> Option<f64> {
         match area {
-            Area::RocAuc => self.roc_auc,
+            Area::RocAuc | Area::DPrime => self.roc_auc,
             Area::Ap if convention == Convention::ScikitLearn && self.has_cells => {
                 self.ap.or(Some(0.0))
             }
@@ -251,14 +254,18 @@ pub(crate) fn over_labels(
             spoilt |= value.is_none();
         }
         // Mulan's plain mean of AUCs is spoilt too, while its mAP passes over such a label.
-        if (convention, average, area) == (Convention::Mulan, Average::Macro, Area::RocAuc) {
+        if (convention, average) == (Convention::Mulan, Average::Macro) && area != Area::Ap {
             spoilt |= value.is_none() && label.has_cells;
         }
         Some((value?, label.support))
     });
     let reading = average::over_labels(average, convention, values);
+    let mean = reading.value().filter(|_| !spoilt);
     Reading::Other {
-        value: reading.value().filter(|_| !spoilt),
+        value: match area {
+            Area::DPrime => mean.and_then(d_prime),
+            _ => mean,
+        },
         counted: reading.counted(),
     }
 }

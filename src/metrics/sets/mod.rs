@@ -31,6 +31,7 @@ pub(crate) enum Measure {
     Samples(Rate),
     Labels(Average, Rate),
     Count(Outcome),
+    F1OfMeans,
 }
 
 /// In the order of a [`Confusion`].
@@ -106,6 +107,8 @@ impl Meter for Sets {
                     counted: question.rows,
                 });
             }
+            F1OfMeans if cfg!(feature = "sets") => return f1_of_means(question),
+            F1OfMeans => return Err(ErrorKind::NotBuilt),
             Labels(average, rate) => (average, rate),
         };
         require(
@@ -138,6 +141,23 @@ impl Meter for Sets {
             counted: question.rows,
         })
     }
+}
+
+#[inline(never)]
+fn f1_of_means(question: Question) -> Result<Reading<'static>, ErrorKind> {
+    let precision = Sets::read(Labels(Average::Macro, Rate::Precision), question)?;
+    let recall = Sets::read(Labels(Average::Macro, Rate::Recall), question)?;
+    let harmonic = |(p, r): (f64, f64)| {
+        if p + r > 0.0 {
+            2.0 * p * r / (p + r)
+        } else {
+            0.0
+        }
+    };
+    Ok(Reading::Other {
+        value: precision.value().zip(recall.value()).map(harmonic),
+        counted: precision.counted().max(recall.counted()),
+    })
 }
 
 #[inline(never)]
