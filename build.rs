@@ -101,7 +101,7 @@ mod header {
             };
             optional.push((feature, macro_name("FAMILY", family)));
             for metric in metrics {
-                let takes_products = ["mcc", "balanced", "weighted"]
+                let takes_products = ["mcc", "balanced", "weighted", "of_means"]
                     .iter()
                     .any(|word| metric.contains(word));
                 let feature = if feature == "counts" && takes_products {

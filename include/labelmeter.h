@@ -187,6 +187,8 @@
 #define LABELMETER_ERROR_NO_SCORES 29
 /** An interval takes at least two groups of rows. */
 #define LABELMETER_ERROR_TOO_FEW_GROUPS 30
+/** A node of the hierarchy is its own ancestor. */
+#define LABELMETER_ERROR_CYCLE 31
 /** The metric has nothing to average. */
 #define LABELMETER_ERROR_UNDEFINED 40
 /** The evaluator was not created with the family that this needs. */
@@ -311,6 +313,21 @@
 #define LABELMETER_GOAL_FBETA 2
 /** As many predicted cells as there are relevant ones, or as near as ties allow. */
 #define LABELMETER_GOAL_CARDINALITY 3
+/** The greatest recall at a precision of at least some level. */
+#define LABELMETER_GOAL_PRECISION 4
+/** The greatest precision at a recall of at least some level. */
+#define LABELMETER_GOAL_RECALL 5
+
+/* --- LABELMETER_CAVEAT_*: What there is to know of a chosen threshold. --- */
+
+/** Nothing. */
+#define LABELMETER_CAVEAT_NONE 0
+/** No threshold reaches the goal's level, or there is no cell to go by: nothing is predicted. */
+#define LABELMETER_CAVEAT_UNREACHABLE 1
+/** The label has less than the least support, and takes the threshold of all cells together. */
+#define LABELMETER_CAVEAT_SHARED 2
+/** It predicts most of the cells, and over nine in ten of those wrongly. */
+#define LABELMETER_CAVEAT_INDISCRIMINATE 3
 
 /* --- LABELMETER_TYPE_*: The type of a buffer's numbers. --- */
 
@@ -345,6 +362,8 @@
 #define LABELMETER_FAMILY_CURVES 16
 /** The standard error of every enabled metric that is a mean over rows. */
 #define LABELMETER_FAMILY_STANDARD_ERRORS 64
+/** How far probabilities are from the frequencies that they stand for. */
+#define LABELMETER_FAMILY_CALIBRATION 128
 
 /* --- LABELMETER_METRIC_*: A value that an evaluator can report. --- */
 
@@ -486,6 +505,8 @@
 #define LABELMETER_METRIC_LABEL_ROC_AUC 230
 /** Area under the precision-recall steps of one label. */
 #define LABELMETER_METRIC_LABEL_AP 231
+/** The gap between relevant cells and summed probabilities in each of 15 bins, for each cell. */
+#define LABELMETER_METRIC_CALIBRATION_ERROR 42
 
 /* --- LABELMETER_VERDICT_*: What the interval of a difference says of model B beside model A. --- */
 
@@ -497,6 +518,17 @@
 #define LABELMETER_VERDICT_BETTER 2
 /** The whole interval lies on the worse side of 0. */
 #define LABELMETER_VERDICT_WORSE 3
+
+/* --- LABELMETER_HIERARCHICAL_*: A metric of the true and the predicted sets, once both have gained all their ancestors. --- */
+
+/** Precision of all nodes together. */
+#define LABELMETER_HIERARCHICAL_PRECISION 1
+/** Recall of all nodes together. */
+#define LABELMETER_HIERARCHICAL_RECALL 2
+/** F1 of all nodes together. */
+#define LABELMETER_HIERARCHICAL_F1 3
+/** The mean number of wrong nodes in a row whose ancestors are all right. */
+#define LABELMETER_HIERARCHICAL_LOSS 4
 
 /* --- LABELMETER_LEARNER_*: A method that learns to predict label sets. --- */
 
@@ -792,6 +824,11 @@
 #define LABELMETER_LAYOUT_SPARSE 3
 
 /**
+ * The elements of the totals of `labelmeter_hierarchy_update`.
+ */
+#define LABELMETER_HIERARCHY_TOTALS 20
+
+/**
  * The most groups that an interval deals the rows to.
  */
 #define LABELMETER_MAX_GROUPS 100
@@ -928,7 +965,7 @@ typedef struct labelmeter_options {
     size_t threshold_count;
     /**
      * Unless 0, predicts this many labels with the highest scores, in place of a threshold.
-     * Among equal scores the lowest index wins.
+     * Among equal scores the lowest index wins. With `thresholds`, they must meet those too.
      */
     uint32_t predict_top;
     /**
@@ -983,6 +1020,11 @@ typedef struct labelmeter_options {
      * Log loss clips probabilities this far from 0 and 1. Above 0 and below 0.5; default 2^-52.
      */
     double epsilon;
+    /**
+     * 1 has a score x mean the probability 1 / (1 + e^-x), for thresholds, log loss, Brier score
+     * and calibration. Ranking and curves still use x.
+     */
+    uint32_t logits;
 } labelmeter_options;
 
 /**
@@ -1350,7 +1392,7 @@ labelmeter_status labelmeter_sort_size(size_t labels,
  * `labelmeter_choose_threshold`. After a faulty row, the workspace holds no scores at all.
  *
  * Of `options`, which may be NULL, it heeds convention, zero_division, beta, scale, zero_point,
- * missing_truth, weighted and weight_exponent. It ignores the batch's predictions.
+ * missing_truth, weighted, weight_exponent and logits. It ignores the batch's predictions.
  * On failure `fault`, unless NULL, says where.
  */
 LABELMETER_API
@@ -1405,6 +1447,8 @@ labelmeter_status labelmeter_sorted_partial_roc_auc(void *workspace,
  * `value` receives the F1 or F-beta, to the bit as an evaluator with this threshold and the same
  * options reports it, or NaN where that is undefined. For LABELMETER_GOAL_CARDINALITY it receives
  * the predicted labels per row. Without a cell to choose by: LABELMETER_ERROR_UNDEFINED.
+ * With logits, the threshold is a probability. A goal that takes a level needs
+ * `labelmeter_choose_thresholds`.
  */
 LABELMETER_API
 labelmeter_status labelmeter_choose_threshold(void *workspace,
@@ -1413,6 +1457,26 @@ labelmeter_status labelmeter_choose_threshold(void *workspace,
                                               size_t label,
                                               double *threshold,
                                               double *value);
+
+/**
+ * `labelmeter_choose_threshold` for each label, where `count` is their number, or for all cells
+ * together, where it is LABELMETER_ALL_LABELS. Each output has that many elements, or one.
+ *
+ * `level` is the least precision or recall that will do, above 0 and at most 1, and 0 for the other
+ * goals. `values` then receives the recall or the precision. A label whose relevant rows number, or
+ * weigh, less than `least_support` takes the threshold of all cells together, and has the value
+ * NaN. `caveats` receives a LABELMETER_CAVEAT_*.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_choose_thresholds(void *workspace,
+                                               size_t size,
+                                               uint32_t goal,
+                                               double level,
+                                               double least_support,
+                                               double *thresholds,
+                                               double *values,
+                                               uint32_t *caveats,
+                                               size_t count);
 
 /**
  * The bytes that `labelmeter_init` needs, at any alignment. They never depend on the rows.
@@ -1482,6 +1546,105 @@ labelmeter_status labelmeter_last_fault(const struct labelmeter_evaluator *evalu
  * Forgets all rows, and keeps the options.
  */
 LABELMETER_API labelmeter_status labelmeter_reset(struct labelmeter_evaluator *evaluator);
+
+/**
+ * Each row's own value of some metrics, or NaN where it has none. `cutoffs` has each metric's
+ * cut-off, or 0. `values` has rows x `metric_count` elements, row after row. A metric that is not
+ * made of such values gives LABELMETER_ERROR_NOT_A_MEAN.
+ *
+ * The evaluator serves as scratch: it must have no rows and no weights, and is left so. The
+ * batch's weights are ignored. `labelmeter_last_fault` says where a fault lies.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_row_values(struct labelmeter_evaluator *evaluator,
+                                        const struct labelmeter_batch *batch,
+                                        const uint32_t *metrics,
+                                        const uint32_t *cutoffs,
+                                        size_t metric_count,
+                                        double *values,
+                                        size_t length);
+
+/**
+ * The bytes of scratch that `labelmeter_confusions` needs, at any alignment: about 8 for each
+ * pair of labels, or 24 with weights.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_confusions_size(size_t labels,
+                                             const struct labelmeter_options *options,
+                                             size_t *size);
+
+/**
+ * Which labels are predicted in place of which. `counts` has `labels` x `labels` elements. That at
+ * m * `labels` + p receives the number, or the weight, of the rows in which label m is missed and
+ * label p wrongly predicted. `options`, which may be NULL, check and decide as an evaluator's do.
+ * On failure `fault`, unless NULL, says where.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_confusions(size_t labels,
+                                        const struct labelmeter_options *options,
+                                        const struct labelmeter_batch *batch,
+                                        void *scratch,
+                                        size_t size,
+                                        double *counts,
+                                        struct labelmeter_fault *fault);
+
+/**
+ * Divides the labels into thirds by falling support, and averages a value of each label over each
+ * third: the head, the middle and the tail. Labels of equal support share the earliest band that
+ * any of them reaches. A value of NaN counts in no mean.
+ *
+ * Each output has three elements: a band's labels, the least support among them, and the mean of
+ * their values, or NaN.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_frequency_bands(const double *supports,
+                                             const double *values,
+                                             size_t labels,
+                                             size_t *sizes,
+                                             double *least_supports,
+                                             double *means);
+
+/**
+ * The bytes of scratch that `labelmeter_hierarchy_update` needs, at any alignment.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_hierarchy_size(size_t labels,
+                                            size_t nodes,
+                                            size_t link_count,
+                                            size_t *size);
+
+/**
+ * Adds a batch to `totals`, once each row's true and predicted sets have gained all their
+ * ancestors. `totals` has LABELMETER_HIERARCHY_TOTALS elements, which are all 0 at first.
+ *
+ * The first of the `nodes` are the labels, and any others are parents that the data has no column
+ * for. `links` has 2 x `link_count` elements: a child, its parent, the next child, and so on. If
+ * they go round in a circle, it returns LABELMETER_ERROR_CYCLE, and the column of `fault`, unless
+ * that is NULL, is a node of the circle. `options`, which may be NULL, check and decide as an
+ * evaluator's do, and must be the same for all that is added to one total.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_hierarchy_update(uint64_t *totals,
+                                              size_t labels,
+                                              size_t nodes,
+                                              const uint32_t *links,
+                                              size_t link_count,
+                                              const struct labelmeter_options *options,
+                                              const struct labelmeter_batch *batch,
+                                              void *scratch,
+                                              size_t size,
+                                              struct labelmeter_fault *fault);
+
+/**
+ * The value of a LABELMETER_HIERARCHICAL_* over the rows of `totals`, less those of `without`
+ * unless that is NULL. Of `options`, which may be NULL, it heeds convention and zero_division.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_hierarchy_value(const uint64_t *totals,
+                                             const uint64_t *without,
+                                             const struct labelmeter_options *options,
+                                             uint32_t metric,
+                                             double *value);
 
 /**
  * The interval that holds a metric's true value with the chance `level`, between 0 and 1, by the

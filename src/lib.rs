@@ -18,11 +18,13 @@
 //! | give sparse or packed rows, predictions or weights | [`Batch`] |
 //! | get exact ROC AUC and AP, or choose thresholds | `SortedScores` |
 //! | get an interval, or test a difference | `Interval` |
+//! | see where a model fails | `Evaluator::row_values`, `Confusions`, `Hierarchy` |
 //! | train and predict | the module `learn` |
 //!
 //! Without default features, the crate has the five classic metrics under the default convention.
-//! `monitor` adds what firmware needs for each label's results, `options` the other [`Options`], each further [`Family`] is a feature of its name, and
-//! `learn` adds the learners.
+//! `monitor` adds what firmware needs for each label's results, `options` the other [`Options`],
+//! each further [`Family`] is a feature of its name, `analysis` adds intervals and what shows where
+//! a model fails, and `learn` the learners.
 #![no_std]
 #![deny(unsafe_code, missing_docs)]
 #![cfg_attr(
@@ -54,16 +56,24 @@ mod num;
 mod sorted;
 
 #[cfg(feature = "analysis")]
-pub use analysis::interval::{Interval, group_of};
+pub use analysis::{
+    bands::{FrequencyBand, frequency_bands},
+    confusions::Confusions,
+    hierarchy::{HierarchicalTotals, Hierarchy},
+    interval::{Interval, group_of},
+};
 pub use config::error::{Error, Result};
 pub use config::fields::OptionField;
-#[cfg(feature = "analysis")]
-pub use config::ids::Verdict;
 pub use config::ids::{
-    Argument, Convention, Direction, ErrorKind, Family, Goal, Metric, ScoreType, Ties, ZeroDivision,
+    Argument, Caveat, Convention, Direction, ErrorKind, Family, Goal, Metric, ScoreType, Ties,
+    ZeroDivision,
 };
+#[cfg(feature = "analysis")]
+pub use config::ids::{HierarchicalMetric, Verdict};
 pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
 pub use config::weights::WeightRange;
+#[cfg(feature = "calibration")]
+pub use evaluator::ReliabilityBin;
 pub use evaluator::{Evaluator, FixedEvaluator, Window, default_words};
 pub use input::batch::{Batch, LabelSets, MISSING, Scores};
 pub use input::score::{Bf16, F16, Score};
@@ -72,7 +82,7 @@ pub use metrics::curves::trace::CurvePoint;
 #[cfg(feature = "top-k")]
 pub use metrics::propensity::estimate_propensities;
 #[cfg(feature = "curves")]
-pub use sorted::{ChosenThreshold, SortedScores};
+pub use sorted::{Aim, ChosenThreshold, SortedScores};
 
 /// The most labels that an evaluator or a model can have.
 pub const MAX_LABELS: usize = 1 << 24;

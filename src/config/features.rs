@@ -8,7 +8,7 @@ use crate::{Convention, Decision, Family, Options, Ties, ZeroDivision};
 /// A feature, whether it is built, and whether some options need it. Families follow these.
 type Part = (&'static CStr, bool, fn(&Options) -> bool);
 
-const PARTS: [Part; 6] = [
+const PARTS: [Part; 7] = [
     (c"conventions", cfg!(feature = "conventions"), |options| {
         options.convention != Convention::Default
             || options.ties != Ties::Convention
@@ -30,6 +30,7 @@ const PARTS: [Part; 6] = [
         cfg!(feature = "missing-truth"),
         |options| options.missing_truth,
     ),
+    (c"logits", cfg!(feature = "logits"), |options| options.logits),
     // With `counts` alone, the family is there in part.
     (
         c"sets",

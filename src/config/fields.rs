@@ -3,11 +3,11 @@
 use core::ops::RangeInclusive;
 
 use super::ranges;
-use crate::{DEFAULT_BINS, Decision, Family, Options};
+use crate::{DEFAULT_BINS, Family, Options};
 
 macro_rules! fields {
     ($($variant:ident = $name:literal,)+) => {
-        /// One of an evaluator's [`Options`]. Each kind of [`Decision`] is a field of its own.
+        /// One of an evaluator's [`Options`]. Each part of a [`Decision`](crate::Decision) is a field of its own.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         #[non_exhaustive]
         pub enum OptionField {
@@ -46,6 +46,7 @@ fields! {
     Propensities = "propensities",
     Beta = "beta",
     Epsilon = "epsilon",
+    Logits = "logits",
 }
 
 impl OptionField {
@@ -61,7 +62,7 @@ impl OptionField {
         }
         Some(match self {
             Self::Families | Self::Convention | Self::Ties | Self::ZeroDivision => return None,
-            Self::MissingTruth | Self::Weighted => return None,
+            Self::MissingTruth | Self::Weighted | Self::Logits => return None,
             Self::Threshold | Self::Thresholds => ranges::THRESHOLD,
             Self::PredictTop => real(ranges::PREDICT_TOP),
             Self::Scale => ranges::SCALE,
@@ -107,6 +108,7 @@ impl OptionField {
             Self::Propensities => same(ours.propensities, theirs.propensities),
             Self::Beta => same(&[ours.beta], &[theirs.beta]),
             Self::Epsilon => same(&[ours.epsilon], &[theirs.epsilon]),
+            Self::Logits => ours.logits == theirs.logits,
         }
     }
 }
@@ -121,15 +123,11 @@ struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     fn of(options: &Options<'a>) -> Self {
-        let (threshold, thresholds, top) = match options.decision {
-            Decision::Threshold(threshold) => (Some(threshold), [].as_slice(), None),
-            Decision::Thresholds(thresholds) => (None, thresholds, None),
-            Decision::Top(k) => (None, [].as_slice(), Some(k)),
-        };
+        let (threshold, thresholds, top) = options.decision.parts();
         let has_bins = options.families.contains(Family::Curves);
         Self {
             threshold,
-            thresholds,
+            thresholds: thresholds.unwrap_or_default(),
             top,
             bins: if has_bins { options.bins } else { DEFAULT_BINS },
         }

@@ -63,6 +63,21 @@ pub enum Decision<'a> {
     Thresholds(&'a [f64]),
     /// The k labels with the highest scores; among equals, those with the lowest index.
     Top(u32),
+    /// Those of the top k whose score is at least their label's threshold.
+    TopWithThresholds(u32, &'a [f64]),
+}
+
+impl<'a> Decision<'a> {
+    /// The one threshold, each label's, and the k, as far as it has them.
+    #[inline(always)]
+    pub const fn parts(self) -> (Option<f64>, Option<&'a [f64]>, Option<u32>) {
+        match self {
+            Self::Threshold(threshold) => (Some(threshold), None, None),
+            Self::Thresholds(thresholds) => (None, Some(thresholds), None),
+            Self::Top(k) => (None, None, Some(k)),
+            Self::TopWithThresholds(k, thresholds) => (None, Some(thresholds), Some(k)),
+        }
+    }
 }
 
 /// An evaluator's options. Set them with the methods, and read them from the fields.
@@ -112,6 +127,9 @@ pub struct Options<'a> {
     pub beta: f64,
     /// Log loss clips probabilities this far from 0 and 1. Above 0 and below 0.5; default 2^-52.
     pub epsilon: f64,
+    /// Whether a score x means the probability 1 / (1 + e^-x), for thresholds, log loss, Brier
+    /// score and calibration. Ranking and curves still use x, where large scores do not tie.
+    pub logits: bool,
 }
 
 macro_rules! setters {
@@ -147,6 +165,7 @@ impl<'a> Options<'a> {
             propensities: &[],
             beta: 1.0,
             epsilon: f64::EPSILON,
+            logits: false,
         }
     }
 
@@ -166,6 +185,7 @@ impl<'a> Options<'a> {
         propensities: &'a [f64] => propensities,
         beta: f64 => beta,
         epsilon: f64 => epsilon,
+        logits: bool => logits,
     }
 }
 

@@ -7,6 +7,7 @@ use crate::ErrorKind::{
 };
 use crate::config::error::require;
 use crate::config::ranges::{self, holds_bits};
+use crate::num::logistic::logit;
 use crate::num::sure::Sure;
 use crate::{
     Convention, DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, MAX_LABELS, Options, Ties,
@@ -30,6 +31,7 @@ const MISSING_TRUTH: u8 = 1;
 const WEIGHTED: u8 = 2;
 const THRESHOLDS: u8 = 4;
 const PROPENSITIES: u8 = 8;
+const LOGITS: u8 = 16;
 
 /// Marks the 16 bits below it, in `INTEGERS`, as a zero point.
 const HAS_ZERO_POINT: u64 = 1 << 48;
@@ -76,6 +78,7 @@ impl Policy for Built {
     const CHOICES: u64 = (CONVENTION_BITS * cfg!(feature = "conventions") as u64)
         | (flag_bits(MISSING_TRUTH) * cfg!(feature = "missing-truth") as u64)
         | (flag_bits(THRESHOLDS) * cfg!(feature = "label-thresholds") as u64)
+        | (flag_bits(LOGITS) * cfg!(feature = "logits") as u64)
         | (WEIGHT_BITS * cfg!(feature = "weights") as u64)
         | (TOP_K_BITS * cfg!(feature = "top-k") as u64);
     const PREDICTS_TOP: bool = cfg!(feature = "predict-top");
@@ -108,11 +111,7 @@ pub(crate) struct Quantization {
 pub(crate) fn pack(labels: usize, options: &Options) -> Result<[u64; SETTINGS_WORDS], ErrorKind> {
     require(labels > 0, NoLabels)?;
     require(labels <= MAX_LABELS, TooManyLabels)?;
-    let (threshold, thresholds, top) = match options.decision {
-        Decision::Threshold(threshold) => (threshold, None, None),
-        Decision::Thresholds(thresholds) => (0.0, Some(thresholds), None),
-        Decision::Top(k) => (0.0, None, Some(k)),
-    };
+    let (threshold, thresholds, top) = options.decision.parts();
     let has_propensities = !options.propensities.is_empty();
     require(
         thresholds.is_none_or(|table| table.len() == labels),
@@ -132,7 +131,8 @@ pub(crate) fn pack(labels: usize, options: &Options) -> Result<[u64; SETTINGS_WO
     let flags = (MISSING_TRUTH * u8::from(options.missing_truth))
         | (WEIGHTED * u8::from(options.weighted))
         | (THRESHOLDS * u8::from(thresholds.is_some()))
-        | (PROPENSITIES * u8::from(has_propensities));
+        | (PROPENSITIES * u8::from(has_propensities))
+        | (LOGITS * u8::from(options.logits));
     let [exponent_low, exponent_high] = options.weight_exponent.to_le_bytes();
     let zero_point = options
         .zero_point
@@ -150,7 +150,7 @@ pub(crate) fn pack(labels: usize, options: &Options) -> Result<[u64; SETTINGS_WO
         0,
     ]);
     words[INTEGERS] = u64::from(top.unwrap_or(0)) | zero_point;
-    words[THRESHOLD] = threshold.to_bits();
+    words[THRESHOLD] = threshold.map_or(0, f64::to_bits);
     words[SCALE] = options.scale.map_or(0, f64::to_bits);
     words[BETA] = options.beta.to_bits();
     words[EPSILON] = options.epsilon.to_bits();
@@ -181,7 +181,7 @@ impl<'a> Settings<'a> {
             && Convention::from_id(convention.into()).is_some()
             && Ties::from_id(ties.into()).is_some()
             && ZeroDivision::from_id(zero_division.into()).is_some()
-            && flags < PROPENSITIES << 1
+            && flags < LOGITS << 1
             && reserved == 0;
         require(known, UnknownOption)?;
         // Without their family, cut-offs are a contradiction in any build that has options.
@@ -210,8 +210,7 @@ impl<'a> Settings<'a> {
             && self.cutoff_count() <= MAX_CUTOFFS
             && (self.has(Family::TopK) || words[CHOICES] & TOP_K_BITS == 0)
             && (self.weighted() || self.weight_exponent() == 0)
-            && ranges::WEIGHT_EXPONENT.contains(&self.weight_exponent())
-            && !(self.has_thresholds() && self.top().is_some());
+            && ranges::WEIGHT_EXPONENT.contains(&self.weight_exponent());
         require(consistent, InvalidOption)
     }
 
@@ -229,6 +228,7 @@ impl<'a> Settings<'a> {
             ties: self.ties(),
             zero_division: self.zero_division(),
             decision: match self.top() {
+                Some(k) if self.has_thresholds() => Decision::TopWithThresholds(k, thresholds),
                 Some(k) => Decision::Top(k),
                 None if self.has_thresholds() => Decision::Thresholds(thresholds),
                 None => Decision::Threshold(self.threshold()),
@@ -247,6 +247,7 @@ impl<'a> Settings<'a> {
             propensities,
             beta: self.beta(),
             epsilon: self.epsilon(),
+            logits: self.logits(),
         }
     }
 
@@ -336,6 +337,21 @@ impl<'a, P: Policy> Settings<'a, P> {
     #[inline(always)]
     pub fn has_propensities(self) -> bool {
         self.flag(PROPENSITIES)
+    }
+
+    #[inline(always)]
+    pub fn logits(self) -> bool {
+        self.flag(LOGITS)
+    }
+
+    /// The real score at which a threshold lies.
+    #[inline(always)]
+    pub fn as_score(self, threshold: f64) -> f64 {
+        if self.logits() {
+            logit(threshold)
+        } else {
+            threshold
+        }
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@
 use super::layout;
 use crate::config::settings::{self, Built, Policy, SETTINGS_WORDS, Settings};
 use crate::metrics::all;
-use crate::{Decision, ErrorKind, Options, Result};
+use crate::{ErrorKind, Options, Result};
 
 /// Packed settings, and the tables that go with them.
 pub(crate) struct Blueprint<'a> {
@@ -22,10 +22,7 @@ impl<'a> Blueprint<'a> {
         let blueprint = Self {
             settings: settings::pack(labels, options)?,
             cutoffs: options.cutoffs,
-            thresholds: match options.decision {
-                Decision::Thresholds(thresholds) => thresholds,
-                _ => &[],
-            },
+            thresholds: options.decision.parts().1.unwrap_or_default(),
             propensities: options.propensities,
         };
         if Built::HAS_THRESHOLDS {

@@ -312,6 +312,9 @@ fn decide<P: Policy, K: Key>(tile: &mut Tile, config: Config<P>, feed: &Feed<imp
     };
     if let Some(k) = config.settings.top() {
         decide::by_top::<K>(tile, k);
+        if config.settings.has_thresholds() {
+            decide::keep_meeting::<K>(tile, config.label_cuts::<K>(score_type));
+        }
     } else if config.settings.has_thresholds() {
         decide::by_label_cuts::<K>(tile, config.label_cuts::<K>(score_type));
     }

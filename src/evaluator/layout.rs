@@ -41,6 +41,8 @@ struct Tables {
     thresholds: Range<usize>,
     propensities: Range<usize>,
     label_cuts: Range<usize>,
+    /// The cuts of `f64` logits. Any other `f64` is cut at its threshold.
+    logit_cuts: Range<usize>,
     discount_sums: Range<usize>,
 }
 
@@ -58,6 +60,7 @@ impl Tables {
             thresholds: next(per_label(settings.has_thresholds())),
             propensities: next(per_label(settings.has_propensities())),
             label_cuts: next(per_label(settings.has_thresholds()) * CUT_WORDS),
+            logit_cuts: next(per_label(settings.has_thresholds() && settings.logits())),
             discount_sums: next(per_label(settings.has(Family::TopK))),
         }
     }
@@ -150,7 +153,7 @@ impl<'a, P: Policy> Config<'a, P> {
     #[inline(always)]
     pub fn cut<K: Key>(self, score_type: ScoreType) -> i64 {
         if size_of::<K>() == 8 {
-            return self.settings.threshold().key();
+            return self.settings.as_score(self.settings.threshold()).key();
         }
         let cuts: &[i32] = must_cast_slice(self.words.get(SETTINGS_WORDS..HEAD_WORDS).sure());
         cuts.get(short_key_index(score_type)).copied().sure().into()
@@ -160,7 +163,9 @@ impl<'a, P: Policy> Config<'a, P> {
     #[inline(always)]
     pub fn label_cuts<K: Key>(self, score_type: ScoreType) -> &'a [K::Cut] {
         let (tables, labels) = (Tables::of(self.settings), self.settings.labels());
-        if size_of::<K>() == 8 {
+        if size_of::<K>() == 8 && self.settings.logits() {
+            return must_cast_slice(self.table(tables.logit_cuts));
+        } else if size_of::<K>() == 8 {
             return must_cast_slice(self.table(tables.thresholds));
         }
         let start = 2 * tables.label_cuts.start + short_key_index(score_type) * labels;
@@ -255,6 +260,11 @@ pub(super) fn create(
             must_cast_slice_mut(propensities),
         );
         write_cuts(label_cuts, must_cast_slice(thresholds), settings);
+        if settings.logits() {
+            for (cut, &threshold) in take(places.logit_cuts).iter_mut().zip(&*thresholds) {
+                *cut = settings.as_score(f64::from_bits(threshold)).to_bits();
+            }
+        }
         if settings.has(Family::TopK) {
             let discount_sums = take(places.discount_sums);
             let deepest = cutoffs
@@ -275,7 +285,7 @@ fn write_cuts(cuts: &mut [u64], thresholds: &[f64], settings: Settings) {
     for &score_type in &SHORT_KEY_TYPES {
         let units = settings.quantization().units(score_type);
         for (&threshold, cut) in thresholds.iter().zip(&mut cuts) {
-            *cut = units.cut(threshold) as i32;
+            *cut = units.cut(settings.as_score(threshold)) as i32;
         }
     }
 }

@@ -5,10 +5,14 @@ mod borrowed;
 mod combine;
 #[cfg(feature = "curves")]
 mod curves;
+#[cfg(feature = "analysis")]
+mod each_row;
 mod engine;
 mod feed;
 mod layout;
 mod rank;
+#[cfg(feature = "calibration")]
+mod reliability;
 mod snapshot;
 #[cfg(test)]
 mod tests;
@@ -30,6 +34,8 @@ use crate::num::sure::Sure;
 use crate::{Batch, ErrorKind, Family, Metric, Options, Result, Score};
 pub(crate) use blueprint::Blueprint;
 pub use layout::default_words;
+#[cfg(feature = "calibration")]
+pub use reliability::ReliabilityBin;
 use snapshot::Snapshot;
 pub use window::Window;
 

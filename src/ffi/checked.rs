@@ -77,6 +77,22 @@ pub(super) unsafe fn words<'a>(
     Ok(unsafe { buffer(memory.cast::<u8>(), size)?.align_to_mut() }.1)
 }
 
+/// So many words of scratch, set to 0, in `size` bytes of any alignment.
+///
+/// # Safety
+/// As for [`buffer`].
+#[cfg(feature = "analysis")]
+pub(super) unsafe fn scratch<'a>(
+    memory: *mut core::ffi::c_void,
+    size: usize,
+    count: usize,
+) -> Result<&'a mut [u64], ErrorKind> {
+    // SAFETY: the caller's promise.
+    let all = unsafe { words(memory, size) }?;
+    require(size >= bytes_for(count)?, ErrorKind::MemoryTooSmall)?;
+    Ok(zeroed(all, count))
+}
+
 /// The bytes in which [`words`] finds `words` words at every alignment.
 pub(super) fn bytes_for(words: usize) -> Result<usize, ErrorKind> {
     words
@@ -125,12 +141,12 @@ pub(super) unsafe trait Growable: Copy {
         Ok(())
     }
 
-    /// Reads the caller's struct. Fields that it lacks keep their defaults.
+    /// The size that the caller's struct begins with, if some release had it.
     ///
     /// # Safety
-    /// As for [`input`], with as many bytes as the first field says.
+    /// As for [`input`], with one `usize`.
     #[inline(always)]
-    unsafe fn read(pointer: *const Self) -> Result<Self, ErrorKind> {
+    unsafe fn stated_size(pointer: *const Self) -> Result<usize, ErrorKind> {
         check(pointer, 1)?;
         // SAFETY: the struct begins with an aligned `usize`.
         let size = unsafe { pointer.cast::<usize>().read() };
@@ -138,6 +154,17 @@ pub(super) unsafe trait Growable: Copy {
             (Self::FIRST_SIZE..=size_of::<Self>()).contains(&size),
             StructSize,
         )?;
+        Ok(size)
+    }
+
+    /// Reads the caller's struct. Fields that it lacks keep their defaults.
+    ///
+    /// # Safety
+    /// As for [`input`], with as many bytes as the first field says.
+    #[inline(always)]
+    unsafe fn read(pointer: *const Self) -> Result<Self, ErrorKind> {
+        // SAFETY: the caller's promise.
+        let size = unsafe { Self::stated_size(pointer) }?;
         if size == size_of::<Self>() {
             // SAFETY: it is whole and aligned. A Cortex-M0 would do the copy below byte by byte.
             return Ok(unsafe { pointer.read() });

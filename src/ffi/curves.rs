@@ -10,7 +10,8 @@ use super::options::{self, labelmeter_options};
 use super::read::{argument, metric_from};
 use super::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
 use crate::config::error::require;
-use crate::{Batch, CurvePoint, ErrorKind, Goal, Options, Result, Score, SortedScores};
+use crate::num::sure::Sure;
+use crate::{Aim, Batch, CurvePoint, ErrorKind, Goal, Options, Result, Score, SortedScores};
 
 /// What one threshold makes of the scores: a point of both the ROC and the precision-recall curve.
 #[repr(C)]
@@ -158,7 +159,7 @@ pub unsafe extern "C" fn labelmeter_sort_size(
 /// `labelmeter_choose_threshold`. After a faulty row, the workspace holds no scores at all.
 ///
 /// Of `options`, which may be NULL, it heeds convention, zero_division, beta, scale, zero_point,
-/// missing_truth, weighted and weight_exponent. It ignores the batch's predictions.
+/// missing_truth, weighted, weight_exponent and logits. It ignores the batch's predictions.
 /// On failure `fault`, unless NULL, says where.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_sort(
@@ -277,6 +278,8 @@ pub unsafe extern "C" fn labelmeter_sorted_partial_roc_auc(
 /// `value` receives the F1 or F-beta, to the bit as an evaluator with this threshold and the same
 /// options reports it, or NaN where that is undefined. For LABELMETER_GOAL_CARDINALITY it receives
 /// the predicted labels per row. Without a cell to choose by: LABELMETER_ERROR_UNDEFINED.
+/// With logits, the threshold is a probability. A goal that takes a level needs
+/// `labelmeter_choose_thresholds`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn labelmeter_choose_threshold(
     workspace: *mut c_void,
@@ -294,5 +297,47 @@ pub unsafe extern "C" fn labelmeter_choose_threshold(
         threshold.write(chosen.threshold);
         value.write(chosen.value.unwrap_or(f64::NAN));
         Ok(())
+    })
+}
+
+/// `labelmeter_choose_threshold` for each label, where `count` is their number, or for all cells
+/// together, where it is LABELMETER_ALL_LABELS. Each output has that many elements, or one.
+///
+/// `level` is the least precision or recall that will do, above 0 and at most 1, and 0 for the other
+/// goals. `values` then receives the recall or the precision. A label whose relevant rows number, or
+/// weigh, less than `least_support` takes the threshold of all cells together, and has the value
+/// NaN. `caveats` receives a LABELMETER_CAVEAT_*.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_choose_thresholds(
+    workspace: *mut c_void,
+    size: usize,
+    goal: u32,
+    level: f64,
+    least_support: f64,
+    thresholds: *mut f64,
+    values: *mut f64,
+    caveats: *mut u32,
+    count: usize,
+) -> labelmeter_status {
+    // SAFETY: the header's rules.
+    status(|| unsafe {
+        let (mut sorted, labels) = (sorted(workspace, size)?, one_or_all(count));
+        require(
+            labels.is_none() || labels == Some(sorted.labels()?),
+            ErrorKind::ShapeMismatch,
+        )?;
+        let length = labels.unwrap_or(1);
+        let numbers = buffer(thresholds, length)?.iter_mut();
+        let mut free = (numbers.zip(buffer(values, length)?)).zip(buffer(caveats, length)?);
+        let aim = Aim::new(known(Goal::from_id(goal))?);
+        let aim = aim.level(level).least_support(least_support);
+        sorted.choose_thresholds(&aim, labels.is_some(), |chosen| {
+            let write = |((threshold, value), caveat): ((&mut _, &mut _), &mut _)| {
+                *threshold = MaybeUninit::new(chosen.threshold);
+                *value = MaybeUninit::new(chosen.value.unwrap_or(f64::NAN));
+                *caveat = MaybeUninit::new(chosen.caveat.id());
+            };
+            free.next().map(write).sure();
+        })
     })
 }

@@ -8,7 +8,6 @@ use super::checked::{self, Growable, buffer, input, known, output, pinned};
 use super::curves::sorted;
 use super::read::metric_from;
 use super::status::{labelmeter_status, status};
-use crate::config::error::require;
 use crate::{Batch, Direction, ErrorKind, Interval, Metric, Result, Score, SortedScores};
 
 /// The most groups that an interval deals the rows to.
@@ -176,17 +175,12 @@ pub unsafe extern "C" fn labelmeter_sorted_leave_out(
         for &id in input(metrics, metric_count)? {
             (wanted.push(metric_from(id)?)).or(Err(ErrorKind::InvalidOption))?;
         }
-        let scratch = checked::words(scratch, scratch_size)?;
-        require(
-            scratch_size >= checked::bytes_for(words)?,
-            ErrorKind::MemoryTooSmall,
-        )?;
         let job = LeaveOut {
             sorted,
             groups: (input(group_of_row, rows)?, groups),
             metrics: &wanted,
             replicates: buffer(replicates, metric_count * groups)?,
-            scratch: checked::zeroed(scratch, words),
+            scratch: checked::scratch(scratch, scratch_size, words)?,
         };
         with_batch(batch, job)
     })

@@ -11,6 +11,8 @@ mod choosing;
 #[cfg(feature = "curves")]
 mod curves;
 mod evaluator;
+#[cfg(feature = "analysis")]
+mod failures;
 mod handle;
 #[cfg(feature = "analysis")]
 mod intervals;
@@ -18,6 +20,8 @@ mod intervals;
 mod learn;
 mod options;
 mod read;
+#[cfg(feature = "calibration")]
+mod reliability;
 mod status;
 mod travel;
 mod window;

@@ -35,7 +35,7 @@ pub struct labelmeter_options {
     /// The number of labels, or 0 without `thresholds`.
     pub threshold_count: usize,
     /// Unless 0, predicts this many labels with the highest scores, in place of a threshold.
-    /// Among equal scores the lowest index wins.
+    /// Among equal scores the lowest index wins. With `thresholds`, they must meet those too.
     pub predict_top: u32,
     /// From -32768 to 32767. An integer score q means (q - zero_point) * scale.
     /// Default: LABELMETER_DEFAULT_ZERO_POINT; see LABELMETER_TYPE_*.
@@ -65,6 +65,9 @@ pub struct labelmeter_options {
     pub beta: f64,
     /// Log loss clips probabilities this far from 0 and 1. Above 0 and below 0.5; default 2^-52.
     pub epsilon: f64,
+    /// 1 has a score x mean the probability 1 / (1 + e^-x), for thresholds, log loss, Brier score
+    /// and calibration. Ranking and curves still use x.
+    pub logits: u32,
 }
 
 /// 32-bit x86 aligns a double to 4 bytes, and so has no gap before `threshold`.
@@ -78,6 +81,21 @@ unsafe impl Growable for labelmeter_options {
         128,
     );
     const DEFAULT: Self = Self::from_safe(&Options::new());
+
+    /// Copies of fixed sizes become plain loads, where one of any size would cost a device flash.
+    #[inline(always)]
+    unsafe fn read(pointer: *const Self) -> Result<Self, ErrorKind> {
+        let mut options = Self::DEFAULT;
+        // SAFETY: the caller's struct is aligned, and has its first fields and `size` bytes.
+        unsafe {
+            let (size, words) = (Self::stated_size(pointer)?, Self::FIRST_SIZE / 4);
+            ptr::copy_nonoverlapping(pointer.cast::<u32>(), (&raw mut options).cast(), words);
+            if size >= offset_of!(Self, logits) + size_of::<u32>() {
+                options.logits = (*pointer).logits;
+            }
+        }
+        Ok(options)
+    }
 }
 
 const fn pointer<T>(table: &[T]) -> *const T {
@@ -102,6 +120,7 @@ impl labelmeter_options {
             Decision::Threshold(threshold) => (threshold, [].as_slice(), 0),
             Decision::Thresholds(thresholds) => (0.5, thresholds, 0),
             Decision::Top(k) => (0.5, [].as_slice(), k),
+            Decision::TopWithThresholds(k, thresholds) => (0.5, thresholds, k),
         };
         Self {
             size: size_of::<Self>(),
@@ -133,6 +152,7 @@ impl labelmeter_options {
             propensity_count: options.propensities.len(),
             beta: options.beta,
             epsilon: options.epsilon,
+            logits: options.logits as u32,
         }
     }
 }
@@ -178,7 +198,7 @@ unsafe fn read_as<'a, const MINIMAL: bool>(
     };
     if MINIMAL {
         let choices = c.convention | c.ties | c.zero_division | c.predict_top;
-        let flags = c.missing_truth | c.weighted | c.weight_exponent as u32;
+        let flags = c.missing_truth | c.weighted | c.logits | c.weight_exponent as u32;
         let tables = c.threshold_count | c.cutoff_count | c.propensity_count;
         require(choices | flags == 0 && tables == 0, ErrorKind::NotBuilt)?;
         return Ok(in_every_build);
@@ -201,10 +221,11 @@ unsafe fn read_as<'a, const MINIMAL: bool>(
             ([], 0) => in_every_build.decision,
             (_, 0) => Decision::Thresholds(thresholds),
             ([], k) => Decision::Top(k),
-            _ => return Err(ErrorKind::InvalidOption),
+            (_, k) => Decision::TopWithThresholds(k, thresholds),
         },
         missing_truth: flag(c.missing_truth)?,
         weighted: flag(c.weighted)?,
+        logits: flag(c.logits)?,
         weight_exponent: c.weight_exponent as i16,
         cutoffs,
         propensities,

@@ -70,6 +70,23 @@ pub(crate) fn by_top<K: Key>(tile: &mut Tile, k: u32) {
     }
 }
 
+/// Takes back the predictions that do not meet their label's cut.
+#[inline(never)]
+pub(crate) fn keep_meeting<K: Key>(tile: &mut Tile, cuts: &[K::Cut]) {
+    for row in 0..tile.rows {
+        for column in 0..tile.width {
+            let (cell, cut) = (row * tile.width + column, cuts.get(tile.label(column)));
+            let key = tile.keys_from::<K>(cell).first();
+            let meets = key.zip(cut).map(|(&key, &cut)| key >= K::of_cut(cut));
+            (tile
+                .predicted
+                .get_mut(cell)
+                .map(|it| *it &= u8::from(meets.sure())))
+            .sure();
+        }
+    }
+}
+
 /// A cut that exactly `k` known cells meet, and that number. Where there is none, the greatest that
 /// more meet, or else one that all meet.
 ///

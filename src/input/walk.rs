@@ -9,7 +9,7 @@ use super::weights::{Weight, row_weight};
 use crate::config::error::require;
 use crate::config::settings::{self, Settings};
 use crate::kernel::cpu::Portable;
-use crate::{Batch, Decision, ErrorKind, Options, Result, Score};
+use crate::{Batch, ErrorKind, Options, Result, Score};
 
 /// The scratch of [`for_each_row`]: a cut for each label, and a tile.
 pub(crate) const fn words(labels: usize) -> usize {
@@ -39,14 +39,11 @@ pub(crate) fn for_each_row<S: Score>(
     let mut tile = Tile::new::<S::Key>(room, labels, is_sparse).ok_or(ErrorKind::MemoryTooSmall)?;
 
     let units = settings.quantization().units(S::TYPE);
-    let thresholds = match options.decision {
-        Decision::Thresholds(thresholds) => thresholds,
-        _ => &[],
-    };
+    let thresholds = options.decision.parts().1.unwrap_or_default();
     if let Some(label) = thresholds.iter().position(|threshold| threshold.is_nan()) {
         return Err(ErrorKind::InvalidOption.in_column(label));
     }
-    let thresholds = thresholds.iter().copied();
+    let thresholds = thresholds.iter().map(|&it| settings.as_score(it));
     if size_of::<S::Key>() == 8 {
         let slots = cuts.iter_mut().zip(thresholds);
         slots.for_each(|(cut, threshold)| *cut = threshold.to_bits());
@@ -62,7 +59,7 @@ pub(crate) fn for_each_row<S: Score>(
         rows: 0..0,
         labels,
         columns: 0..labels,
-        cut: units.cut(settings.threshold()),
+        cut: units.cut(settings.as_score(settings.threshold())),
         allows_missing: settings.missing_truth(),
         in_label_order: top.is_some(),
         lowest_labels: top.unwrap_or(0),
@@ -75,6 +72,9 @@ pub(crate) fn for_each_row<S: Score>(
         let weight = weight.map_err(|error| error.in_row(row))?;
         if let Some(k) = top {
             decide::by_top::<S::Key>(&mut tile, k);
+            if settings.has_thresholds() {
+                decide::keep_meeting::<S::Key>(&mut tile, cuts);
+            }
         } else if decides && settings.has_thresholds() {
             decide::by_label_cuts::<S::Key>(&mut tile, cuts);
         }

@@ -14,6 +14,7 @@ pub(crate) mod ranks;
 pub(crate) mod ties;
 pub(crate) mod totals;
 
+pub(crate) mod calibration;
 #[cfg_attr(not(feature = "curves"), allow(dead_code))]
 pub(crate) mod curves;
 mod five;

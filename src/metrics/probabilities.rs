@@ -12,6 +12,7 @@ use crate::input::tile::Tile;
 use crate::input::units::Units;
 use crate::num::float::truncate;
 use crate::num::log;
+use crate::num::logistic::sigmoid;
 use crate::num::sure::Sure;
 
 pub(super) struct Probabilities;
@@ -48,8 +49,27 @@ struct Losses {
 impl Losses {
     /// A missing cell counts as an irrelevant one of probability 0 here.
     #[inline(always)]
-    fn work_out<K: Key>(&mut self, keys: &[K], truth: &[u8], units: Units, epsilon: f64) {
+    fn work_out<K: Key>(
+        &mut self,
+        keys: &[K],
+        truth: &[u8],
+        units: Units,
+        (epsilon, logits): (f64, bool),
+    ) {
         match units.shift_to_f32() {
+            _ if logits => {
+                // That of the right answer, since 1 less a probability near 1 has few digits.
+                units.reals(keys, &mut self.cells);
+                for ((cell, &key), &truth) in self.cells.iter_mut().zip(keys).zip(truth) {
+                    let logit = if key > K::UNLISTED {
+                        *cell
+                    } else {
+                        f64::NEG_INFINITY
+                    };
+                    *cell = sigmoid(if truth == 1 { logit } else { -logit });
+                }
+                self.reduce(keys, &[1; RUN], epsilon, |right, _| right);
+            }
             // Such an epsilon hides whether a subnormal score was taken as 0.
             Some(shift) if size_of::<K>() == 4 && epsilon >= f32::MIN_POSITIVE.into() => {
                 self.reduce(keys, truth, epsilon, |_, key| {
@@ -138,7 +158,7 @@ impl Meter for Probabilities {
             of_zero = u128::from(truncate(log::finish(right), UNIT_BITS));
         }
         let keys = tile.keys_from::<K>(0).get(..tile.cells()).sure();
-        let all_inside = are_probabilities(keys, units);
+        let all_inside = settings.logits() || are_probabilities(keys, units);
         let (mut next, mut unread) = (0, 0..0);
         for row in 0..tile.rows {
             let (mut log_loss, mut brier, mut left) = (of_zero * absent as u128, 0, tile.width);
@@ -149,7 +169,7 @@ impl Meter for Probabilities {
                         keys.get(next..next + count).sure(),
                         tile.truth.get(next..).sure(),
                         units,
-                        epsilon,
+                        (epsilon, settings.logits()),
                     );
                     (next, unread) = (next + count, 0..count);
                 }

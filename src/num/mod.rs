@@ -7,6 +7,7 @@ pub(crate) mod float;
 pub(crate) mod fraction;
 pub(crate) mod heap;
 pub(crate) mod log;
+pub(crate) mod logistic;
 pub(crate) mod real;
 pub(crate) mod sure;
 pub(crate) mod words;

@@ -21,9 +21,10 @@ use crate::metrics::all;
 use crate::metrics::average::Average;
 use crate::metrics::curves::trace::{self, ANY_WEIGHT, Areas, Cells, Order};
 use crate::metrics::totals::section::{Reading, accurate_weight};
+use crate::num::big::Big;
 use crate::num::sure::Sure;
-use crate::{Batch, CurvePoint, Goal, Metric, Options, Result, Score};
-pub use choose::ChosenThreshold;
+use crate::{Batch, Caveat, CurvePoint, Goal, Metric, Options, Result, Score};
+pub use choose::{Aim, ChosenThreshold};
 use layout::{Parts, Shape, StoredAreas};
 
 /// A batch's scores in order, in the words of `M`. It gives the metrics and curves of
@@ -62,6 +63,7 @@ fn applicable(options: &Options) -> Options<'static> {
         weighted: options.weighted,
         weight_exponent: options.weight_exponent,
         beta: options.beta,
+        logits: options.logits,
         ..Options::new()
     }
 }
@@ -125,7 +127,7 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
     /// [`SortedScores::words`] words.
     ///
     /// Of the options it heeds `convention`, `zero_division`, `beta`, `scale`, `zero_point`,
-    /// `missing_truth`, `weighted` and `weight_exponent`. It ignores the batch's predictions.
+    /// `missing_truth`, `weighted`, `weight_exponent` and `logits`. It ignores the batch's predictions.
     pub fn new<S: Score>(
         mut memory: M,
         labels: usize,
@@ -157,7 +159,6 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
         Self { memory }
     }
 
-    #[cfg(all(feature = "ffi", feature = "analysis"))]
     pub(crate) fn labels(&mut self) -> Result<usize, ErrorKind> {
         Ok(self.open(None)?.spans.len())
     }
@@ -264,15 +265,75 @@ impl<M: AsMut<[u64]>> SortedScores<M> {
 
     /// The threshold that serves `goal` best for one label; or for `None`, the one that does for
     /// all cells together, as in micro F1. Of equally good ones it is the highest.
-    /// [`ErrorKind::Undefined`] if there is no cell to choose by.
+    /// [`ErrorKind::Undefined`] if there is no cell to choose by. A goal that takes a level needs
+    /// [`SortedScores::choose_thresholds`].
     pub fn choose_threshold(
         &mut self,
         goal: Goal,
         label: Option<usize>,
     ) -> Result<ChosenThreshold> {
+        let chosen = self.choose(&Aim::new(goal), label)?;
+        require(chosen.caveat != Caveat::Unreachable, Undefined)?;
+        Ok(chosen)
+    }
+
+    fn choose(&mut self, aim: &Aim, label: Option<usize>) -> Result<ChosenThreshold, ErrorKind> {
+        require(aim.is_valid(), ErrorKind::InvalidOption)?;
         let parts = self.open(label)?;
         let (settings, units, rows) = (parts.settings, parts.units(), *parts.weight);
-        Ok(choose::choose(goal, parts.curve(label), &rows, units, settings).ok_or(Undefined)?)
+        Ok(choose::choose(
+            aim,
+            parts.curve(label),
+            &rows,
+            units,
+            settings,
+        ))
+    }
+
+    /// Gives `each` the threshold of each label in turn, or without `per_label` the one of all
+    /// cells together. Where the aim cannot be met, the [`Caveat`] says so.
+    ///
+    /// ```
+    /// use labelmeter::{Aim, Batch, Goal, LabelSets, Options, Scores, SortedScores};
+    ///
+    /// let batch = Batch::new(4, LabelSets::bytes(&[1, 0, 1, 1])).scores(Scores::dense(&[0.9, 0.8, 0.7, 0.1]));
+    /// let workspace = vec![0; SortedScores::words(1, &Options::new(), &batch)?];
+    /// let mut sorted = SortedScores::new(workspace, 1, &Options::new(), &batch)?;
+    /// let mut thresholds = Vec::new();
+    /// let aim = Aim::new(Goal::Precision).level(0.8);
+    /// sorted.choose_thresholds(&aim, true, |chosen| thresholds.push(chosen.threshold))?;
+    /// assert_eq!(thresholds, [0.9]);
+    /// # Ok::<(), labelmeter::Error>(())
+    /// ```
+    pub fn choose_thresholds(
+        &mut self,
+        aim: &Aim,
+        per_label: bool,
+        mut each: impl FnMut(ChosenThreshold),
+    ) -> Result<()> {
+        let mut shared = None;
+        if !per_label || aim.least_support > 0.0 {
+            shared = Some(self.choose(aim, None)?);
+        }
+        if !per_label {
+            shared.map(each).sure();
+            return Ok(());
+        }
+        for label in 0..self.labels()? {
+            let parts = self.open(None)?;
+            let relevant = parts.sums.get(label).map(|sums| Big(sums[0]).to_f64());
+            let support = libm::scalbn(relevant.sure(), parts.settings.unit_exponent());
+            each(match shared.filter(|_| support < aim.least_support) {
+                Some(shared) if shared.caveat == Caveat::Unreachable => shared,
+                Some(shared) => ChosenThreshold {
+                    value: None,
+                    caveat: Caveat::Shared,
+                    ..shared
+                },
+                None => self.choose(aim, Some(label))?,
+            });
+        }
+        Ok(())
     }
 }
 

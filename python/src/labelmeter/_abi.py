@@ -15,6 +15,7 @@ MAX_CUTOFFS = 32
 DEFAULT_BINS = 2048
 ALL_LABELS = SIZE_MAX
 MISSING = 255
+HIERARCHY_TOTALS = 20
 MAX_GROUPS = 100
 DEFAULT_ZERO_POINT = -2147483647
 
@@ -29,13 +30,16 @@ FAMILIES = {
     "probabilities": 32,
     "curves": 16,
     "standard-errors": 64,
+    "calibration": 128,
 }
 DIRECTIONS = {"lower": 0, "higher": 1}
 ARGUMENTS = {"none": 0, "label": 1, "cutoff": 2}
 TYPES = {"f32": 1, "f64": 2, "i8": 3, "u8": 4, "i16": 5, "f16": 6, "bf16": 7}
 LAYOUTS = {"none": 0, "dense": 1, "bits": 2, "sparse": 3}
-GOALS = {"f1": 1, "fbeta": 2, "cardinality": 3}
+GOALS = {"f1": 1, "fbeta": 2, "cardinality": 3, "precision": 4, "recall": 5}
+CAVEATS = {"none": 0, "unreachable": 1, "shared": 2, "indiscriminate": 3}
 VERDICTS = {"unclear": 0, "same": 1, "better": 2, "worse": 3}
+HIERARCHICALS = {"precision": 1, "recall": 2, "f1": 3, "loss": 4}
 LEARNERS = {"smlc": 0, "smlc-poly": 1, "mlknn": 2, "ranksvm": 3, "ridge": 4, "prior": 5}
 KERNELS = {"default": 0, "linear": 1, "polynomial": 2, "rbf": 3, "laplacian": 4}
 SCALINGS = {"default": 0, "none": 1, "min-max": 2, "unit": 3}
@@ -88,6 +92,7 @@ class Status(IntEnum):
     NOT_WEIGHTED = 28
     NO_SCORES = 29
     TOO_FEW_GROUPS = 30
+    CYCLE = 31
     UNDEFINED = 40
     FAMILY_NOT_ENABLED = 41
     UNKNOWN_CUTOFF = 42
@@ -165,6 +170,7 @@ class Options(c.Structure):
         ("propensity_count", c.c_size_t),
         ("beta", c.c_double),
         ("epsilon", c.c_double),
+        ("logits", c.c_uint32),
     ]
 
 
@@ -317,6 +323,19 @@ choose_threshold = bind(
     c.c_void_p,
     c.c_void_p,
 )
+choose_thresholds = bind(
+    "choose_thresholds",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_uint32,
+    c.c_double,
+    c.c_double,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+)
 evaluator_size = bind("evaluator_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_void_p)
 init = bind("init", c.c_int32, c.c_void_p, c.c_size_t, c.c_size_t, c.c_void_p, c.c_void_p)
 update_f32 = bind("update_f32", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
@@ -324,6 +343,63 @@ update_i8 = bind("update_i8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c
 update = bind("update", c.c_int32, c.c_void_p, c.c_void_p)
 last_fault = bind("last_fault", c.c_int32, c.c_void_p, c.c_void_p)
 reset = bind("reset", c.c_int32, c.c_void_p)
+row_values = bind(
+    "row_values",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+)
+confusions_size = bind("confusions_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_void_p)
+confusions = bind(
+    "confusions",
+    c.c_int32,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+)
+frequency_bands = bind(
+    "frequency_bands",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+)
+hierarchy_size = bind("hierarchy_size", c.c_int32, c.c_size_t, c.c_size_t, c.c_size_t, c.c_void_p)
+hierarchy_update = bind(
+    "hierarchy_update",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)
+hierarchy_value = bind(
+    "hierarchy_value",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_uint32,
+    c.c_void_p,
+)
 jackknife = bind(
     "jackknife",
     c.c_int32,
@@ -431,6 +507,15 @@ rows = bind("rows", c.c_int32, c.c_void_p, c.c_void_p)
 labels = bind("labels", c.c_int32, c.c_void_p, c.c_void_p)
 get_options = bind("get_options", c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t)
 describe_metric = bind("describe_metric", c.c_int32, c.c_size_t, c.c_void_p, c.c_size_t)
+reliability = bind(
+    "reliability",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+)
 status_message = bind("status_message", c.c_char_p, c.c_int32)
 version = bind("version", c.c_char_p)
 merge = bind("merge", c.c_int32, c.c_void_p, c.c_void_p)

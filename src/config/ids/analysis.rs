@@ -10,4 +10,16 @@ ids! {
         /// The whole interval lies on the worse side of 0.
         Worse = 3, "worse";
     }
+
+    /// A metric of the true and the predicted sets, once both have gained all their ancestors.
+    pub enum HierarchicalMetric as "HIERARCHICAL" {
+        /// Precision of all nodes together.
+        Precision = 1, "precision";
+        /// Recall of all nodes together.
+        Recall = 2, "recall";
+        /// F1 of all nodes together.
+        F1 = 3, "f1";
+        /// The mean number of wrong nodes in a row whose ancestors are all right.
+        Loss = 4, "loss";
+    }
 }

@@ -67,6 +67,22 @@ ids! {
         Fbeta = 2, "fbeta";
         /// As many predicted cells as there are relevant ones, or as near as ties allow.
         Cardinality = 3, "cardinality";
+        /// The greatest recall at a precision of at least some level.
+        Precision = 4, "precision";
+        /// The greatest precision at a recall of at least some level.
+        Recall = 5, "recall";
+    }
+
+    /// What there is to know of a chosen threshold.
+    pub enum Caveat as "CAVEAT" {
+        /// Nothing.
+        None = 0, "none";
+        /// No threshold reaches the goal's level, or there is no cell to go by: nothing is predicted.
+        Unreachable = 1, "unreachable";
+        /// The label has less than the least support, and takes the threshold of all cells together.
+        Shared = 2, "shared";
+        /// It predicts most of the cells, and over nine in ten of those wrongly.
+        Indiscriminate = 3, "indiscriminate";
     }
 
     /// The type of a buffer's numbers.

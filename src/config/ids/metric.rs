@@ -174,4 +174,10 @@ families! {
 
     /// The standard error of every enabled metric that is a mean over rows.
     StandardErrors = 64, "standard-errors" if (cfg!(feature = "standard-errors"))
+
+    /// How far probabilities are from the frequencies that they stand for.
+    Calibration = 128, "calibration" if (cfg!(feature = "calibration")) => calibration {
+        /// The gap between relevant cells and summed probabilities in each of 15 bins, for each cell.
+        CalibrationError = 42, "calibration_error", Lower, None => Error;
+    }
 }

@@ -54,6 +54,8 @@ ids! {
         NoScores = 29, "no_scores";
         /// An interval takes at least two groups of rows.
         TooFewGroups = 30, "too_few_groups";
+        /// A node of the hierarchy is its own ancestor.
+        Cycle = 31, "cycle";
 
         /// The metric has nothing to average.
         Undefined = 40, "undefined";

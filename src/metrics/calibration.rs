@@ -1,0 +1,148 @@
+//! Calibration: whether the cells with a score near p are relevant with the frequency p.
+
+use super::family::{Meter, Question, Setup};
+use super::totals::ledger::Inventory;
+use super::totals::section::{Reading, Section, Total};
+use super::totals::sink::Sink;
+use crate::config::error::require;
+use crate::config::settings::{Policy, Settings};
+use crate::input::score::Key;
+use crate::input::tile::Tile;
+use crate::num::float::truncate;
+use crate::num::logistic::sigmoid;
+use crate::num::sure::Sure;
+use crate::num::words::split;
+use crate::{ErrorKind, MISSING};
+
+pub(super) struct Calibration;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Measure;
+
+pub(super) mod names {
+    pub(crate) use super::Measure as Error;
+}
+
+/// Of equal width, from 0 to 1. Each has two ratios to its cells: the relevant ones, and the scores.
+pub(crate) const BINS: usize = 15;
+
+/// The tallies: of rows with a score outside [0, 1], and of those that count.
+const OUTSIDE: usize = 0;
+const COUNTED: usize = 1;
+
+/// A cell, and a score of 1, is 2 to this power.
+const UNIT_BITS: u32 = 53;
+
+/// The cells whose real values are worked out together.
+const RUN: usize = if cfg!(has_vectors) { 64 } else { 1 };
+
+/// One row's cells in one bin.
+#[derive(Clone, Copy, Default)]
+struct RowBin {
+    cells: u32,
+    relevant: u32,
+    scores: u128,
+}
+
+impl Meter for Calibration {
+    type Measure = Measure;
+
+    #[inline(always)]
+    fn inventory<P: Policy>(_: Settings<P>) -> Inventory {
+        Inventory {
+            ratios: 2 * BINS,
+            tallies: 2,
+            ..Inventory::default()
+        }
+    }
+
+    #[inline(always)]
+    fn add_tile<P: Policy, K: Key, const ROWS: usize>(
+        sink: &mut Sink,
+        tile: &Tile,
+        setup: &Setup<P>,
+    ) {
+        add_rows::<K>(sink, tile, setup.settings.as_built());
+    }
+
+    fn read<'a>(_: Measure, question: Question<'a, '_>) -> Result<Reading<'a>, ErrorKind> {
+        let bins = Bins::open(question.section)?;
+        let gaps = (0..BINS).fold(Total::ZERO, |gaps, bin| {
+            let [_, relevant, scores] = bins.sums(bin);
+            let gap = relevant.minus(&scores).or(scores.minus(&relevant));
+            gaps.plus(&gap.sure_or(Total::ZERO).0)
+        });
+        Ok(Reading::Other {
+            value: gaps.over(bins.cells()),
+            counted: question.section.tally(COUNTED),
+        })
+    }
+}
+
+/// Out of line, so that each form of the engine does not have its own.
+#[inline(never)]
+fn add_rows<K: Key>(sink: &mut Sink, tile: &Tile, settings: Settings) {
+    let Some(score_type) = tile.score_type else {
+        return;
+    };
+    let units = settings.quantization().units(score_type);
+    for row in (0..tile.rows).filter(|&row| tile.missing_in(row) < settings.labels()) {
+        if sink.weight(row) == 0 {
+            continue;
+        }
+        let (mut bins, mut reals, mut is_outside) = ([RowBin::default(); BINS], [0.0; RUN], false);
+        // The labels that a sparse row has no cell for are irrelevant, and have the probability 0.
+        bins[0].cells = (settings.labels() - tile.width) as u32;
+        let keys = tile.keys_from::<K>(row * tile.width).get(..tile.width);
+        let truth = tile.truth.get(row * tile.width..).sure();
+        for (keys, truth) in keys.sure().chunks(RUN).zip(truth.chunks(RUN)) {
+            units.reals(keys, &mut reals);
+            for ((&key, &truth), &real) in keys.iter().zip(truth).zip(&reals) {
+                let is_logit = settings.logits() && key > K::UNLISTED;
+                let probability = if is_logit { sigmoid(real) } else { real };
+                if !(0.0..=1.0).contains(&probability) {
+                    is_outside = true;
+                } else if truth != MISSING {
+                    // In floats, so that a score written as 0.6 lies on the edge 9 / 15.
+                    let index = ((probability * BINS as f64) as u32 as usize).min(BINS - 1);
+                    if let Some(bin) = bins.get_mut(index) {
+                        bin.cells += 1;
+                        bin.relevant += u32::from(truth);
+                        bin.scores += u128::from(truncate(probability, UNIT_BITS));
+                    }
+                }
+            }
+        }
+        sink.add_tally(if is_outside { OUTSIDE } else { COUNTED }, 1);
+        for (index, bin) in bins.iter().enumerate() {
+            if bin.cells > 0 && !is_outside {
+                let [cells, relevant] = [bin.cells, bin.relevant].map(u128::from);
+                sink.add_ratio(2 * index, row, relevant << UNIT_BITS, cells << UNIT_BITS);
+                sink.add_ratio(2 * index + 1, row, bin.scores, cells << UNIT_BITS);
+            }
+        }
+    }
+}
+
+/// The family's totals, once it is known that the scores were probabilities.
+#[derive(Clone, Copy)]
+pub(crate) struct Bins<'a>(Section<'a>);
+
+impl<'a> Bins<'a> {
+    pub fn open(section: Section<'a>) -> Result<Self, ErrorKind> {
+        require(section.tally(OUTSIDE) == 0, ErrorKind::NotProbabilities)?;
+        Ok(Self(section))
+    }
+
+    /// A bin's cells, its relevant cells and the sum of its scores.
+    pub fn sums(self, bin: usize) -> [Total; 3] {
+        let Section { words, ledger } = self.0;
+        let ratio = |index| split(words.get(ledger.ratio(index)).sure(), ledger.ratio_widths());
+        let ([_, relevant, cells], [_, scores, _]) = (ratio(2 * bin), ratio(2 * bin + 1));
+        [cells, relevant, scores].map(Total::from)
+    }
+
+    pub fn cells(self) -> Total {
+        (0..BINS).fold(Total::ZERO, |all, bin| all.plus(&self.sums(bin)[0].0))
+    }
+}
