@@ -73,6 +73,7 @@
      ((families) & 8 /* top-k */ ? 48 * (size_t)(labels) : 0) + \
      ((weighted) ? 3 : 1) * \
          (1536 + 512 * (size_t)(cutoff_count) + \
+          ((families) & 128 /* calibration */ ? 1728 : 0) + \
           ((families) & 16 /* curves */ ? (16 * (size_t)(bins) + 32) * (size_t)(labels) : 0) + \
           ((families) & 2 /* sets */ ? 40 * (size_t)(labels) : 0)))
 
@@ -99,7 +100,7 @@
 #define LABELMETER_FULL_SIZE(labels, families, weighted, cutoff_count, bins) \
     LABELMETER_BYTES_(labels, families, \
                       LABELMETER_TOTALS_(labels, families, weighted, cutoff_count, bins) + \
-                          4 * (size_t)(labels) + ((size_t)(cutoff_count) + 1) / 2 + \
+                          5 * (size_t)(labels) + ((size_t)(cutoff_count) + 1) / 2 + \
                           ((families) & 8 /* top-k */ ? (11 * (size_t)(labels) + 1) / 2 : 0))
 #define LABELMETER_FULL_WINDOW_SIZE(labels, families, weighted, cutoff_count, bins, blocks) \
     (LABELMETER_FULL_SIZE(labels, families, weighted, cutoff_count, bins) + \
@@ -131,7 +132,8 @@
      ((families) & 4 /* ranking */ ? 3 * mean + ratio : 0) + \
      ((families) & 8 /* top-k */ ? cutoffs * (5 * mean + 2 * ratio) : 0) + \
      ((families) & 16 /* curves */ ? 3 + (1 + q * (2 + 2 * bins)) * count : 0) + \
-     ((families) & 32 /* probabilities */ ? 2 * ratio + 1 : 0))
+     ((families) & 32 /* probabilities */ ? 2 * ratio + 1 : 0) + \
+     ((families) & 128 /* calibration */ ? 30 * ratio + 2 : 0))
 
 /* --- LABELMETER_ERROR_*: Why a call was refused. --- */
 
@@ -622,6 +624,12 @@
  * error that names the feature. Define LABELMETER_ALLOW_UNBUILT to find out at run time instead.
  */
 #if defined(LABELMETER_BUILT_FEATURES_KNOWN) && !defined(LABELMETER_ALLOW_UNBUILT)
+#ifndef LABELMETER_HAS_CALIBRATION
+#undef LABELMETER_FAMILY_CALIBRATION
+#define LABELMETER_FAMILY_CALIBRATION labelmeter_lacks_the_feature_calibration
+#undef LABELMETER_METRIC_CALIBRATION_ERROR
+#define LABELMETER_METRIC_CALIBRATION_ERROR labelmeter_lacks_the_feature_calibration
+#endif
 #ifndef LABELMETER_HAS_CONVENTIONS
 #undef LABELMETER_CONVENTION_MULAN
 #define LABELMETER_CONVENTION_MULAN labelmeter_lacks_the_feature_conventions
@@ -713,6 +721,8 @@
 #ifndef LABELMETER_HAS_CURVES
 #undef LABELMETER_FAMILY_CURVES
 #define LABELMETER_FAMILY_CURVES labelmeter_lacks_the_feature_curves
+#undef LABELMETER_METRIC_D_PRIME
+#define LABELMETER_METRIC_D_PRIME labelmeter_lacks_the_feature_curves
 #undef LABELMETER_METRIC_LABEL_AP
 #define LABELMETER_METRIC_LABEL_AP labelmeter_lacks_the_feature_curves
 #undef LABELMETER_METRIC_LABEL_ROC_AUC
@@ -757,6 +767,8 @@
 #define LABELMETER_METRIC_LABEL_MCC labelmeter_lacks_the_feature_sets
 #undef LABELMETER_METRIC_MACRO_BALANCED_ACCURACY
 #define LABELMETER_METRIC_MACRO_BALANCED_ACCURACY labelmeter_lacks_the_feature_sets
+#undef LABELMETER_METRIC_MACRO_F1_OF_MEANS
+#define LABELMETER_METRIC_MACRO_F1_OF_MEANS labelmeter_lacks_the_feature_sets
 #undef LABELMETER_METRIC_MACRO_MCC
 #define LABELMETER_METRIC_MACRO_MCC labelmeter_lacks_the_feature_sets
 #undef LABELMETER_METRIC_MICRO_BALANCED_ACCURACY
@@ -1647,6 +1659,12 @@ labelmeter_status labelmeter_hierarchy_value(const uint64_t *totals,
                                              double *value);
 
 /**
+ * How many groups the command and Python deal the rows to, if each group's totals take `size`
+ * bytes: LABELMETER_MAX_GROUPS within 256 MiB, then ten within 1 GiB, and never fewer than two.
+ */
+LABELMETER_API labelmeter_status labelmeter_affordable_groups(size_t size, size_t *groups);
+
+/**
  * The interval that holds a metric's true value with the chance `level`, between 0 and 1, by the
  * grouped jackknife. `size` is `sizeof *interval`.
  *
@@ -1927,6 +1945,18 @@ LABELMETER_API
 labelmeter_status labelmeter_describe_metric(size_t index,
                                              struct labelmeter_metric_info *info,
                                              size_t size);
+
+/**
+ * An occupied bin of LABELMETER_FAMILY_CALIBRATION: its share of all known cells, their mean
+ * probability, and the share of them that are relevant. `index` counts from 0, by rising
+ * probability. Past the last, which is at most 14, it returns LABELMETER_ERROR_UNDEFINED.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_reliability(const struct labelmeter_evaluator *evaluator,
+                                         size_t index,
+                                         double *share,
+                                         double *probability,
+                                         double *frequency);
 
 /**
  * A fixed text that explains a status. Never NULL. That of LABELMETER_ERROR_NOT_BUILT names the

@@ -60,7 +60,7 @@ pub use analysis::{
     bands::{FrequencyBand, frequency_bands},
     confusions::Confusions,
     hierarchy::{HierarchicalTotals, Hierarchy},
-    interval::{Interval, group_of},
+    interval::{Interval, affordable_groups, group_of},
 };
 pub use config::error::{Error, Result};
 pub use config::fields::OptionField;

@@ -2,6 +2,7 @@
 //! promises no stable interface.
 
 mod choice;
+mod diff;
 mod evaluate;
 pub mod failure;
 mod heap;
@@ -19,10 +20,11 @@ use failure::{Failure, Result};
 const AFTER_HELP: &str = "\
 Examples:
   labelmeter evaluate --truth truth.csv --scores scores.csv
+  labelmeter diff --truth truth.csv float.csv int8.csv --b-score-type i8
   labelmeter merge serial.log --json
   labelmeter compare emotions.arff
 
-Exit codes: 0 done, 1 missed --min or --max, 2 bad flags, 3 bad data or an unusable file.";
+Exit codes: 0 done, 1 missed --min, --max or --max-drop, 2 bad flags, 3 bad data or an unusable file.";
 
 /// Evaluates multi-label classifiers
 #[derive(Parser)]
@@ -39,6 +41,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Evaluate(Box<evaluate::Arguments>),
+    Diff(Box<diff::Arguments>),
     Merge(Box<merge::Arguments>),
     Compare(Box<learn::compare::Arguments>),
     Train(Box<learn::train::Arguments>),
@@ -54,6 +57,7 @@ impl Cli {
             .map_err(|error| Failure::Usage(format!("cannot start the threads: {error}")))?;
         match self.command {
             Command::Evaluate(arguments) => evaluate::run(&arguments),
+            Command::Diff(arguments) => diff::run(&arguments),
             Command::Merge(arguments) => merge::run(&arguments),
             Command::Compare(arguments) => learn::compare::run(&arguments),
             Command::Train(arguments) => learn::train::run(&arguments),

@@ -3,7 +3,7 @@
 use std::{io::Read, path::PathBuf};
 
 use clap::Args;
-use labelmeter::{Decision, ErrorKind, Family, OptionField, Options};
+use labelmeter::{ErrorKind, Family, OptionField, Options};
 
 use crate::{
     failure::{Failure, Result, counted},
@@ -143,6 +143,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         curves: Curves::Binned,
         shown: arguments.report.shown(false),
         origin: Origin::Snapshots(count),
+        findings: Default::default(),
     };
     arguments.report.deliver(&results, None)
 }
@@ -193,12 +194,7 @@ fn as_flag(options: &Options, field: OptionField) -> Option<(&'static str, Strin
         values.join(",")
     }
     let switch = |is_set: bool| list(is_set.then_some("set"));
-    let (threshold, thresholds, top) = match options.decision {
-        Decision::Threshold(threshold) => (Some(threshold), &[][..], None),
-        Decision::Thresholds(thresholds) => (None, thresholds, None),
-        Decision::Top(k) => (None, &[][..], Some(k)),
-        _ => Default::default(),
-    };
+    let (threshold, thresholds, top) = options.decision.parts();
     let is_kept = |family: &&Family| options.families.contains(**family);
     Some(match field {
         OptionField::Families => ("families", list(Family::ALL.iter().filter(is_kept))),
@@ -206,7 +202,7 @@ fn as_flag(options: &Options, field: OptionField) -> Option<(&'static str, Strin
         OptionField::Ties => ("ties", options.ties.to_string()),
         OptionField::ZeroDivision => ("zero-division", options.zero_division.to_string()),
         OptionField::Threshold => ("threshold", list(threshold)),
-        OptionField::Thresholds => ("thresholds", list(thresholds)),
+        OptionField::Thresholds => ("thresholds", list(thresholds.unwrap_or_default())),
         OptionField::PredictTop => ("predict-top", list(top)),
         OptionField::Scale => ("scale", list(options.scale)),
         OptionField::ZeroPoint => ("zero-point", list(options.zero_point)),
@@ -218,6 +214,7 @@ fn as_flag(options: &Options, field: OptionField) -> Option<(&'static str, Strin
         OptionField::Propensities => ("propensities", list(options.propensities)),
         OptionField::Beta => ("beta", options.beta.to_string()),
         OptionField::Epsilon => ("epsilon", options.epsilon.to_string()),
+        OptionField::Logits => ("logits", switch(options.logits)),
         _ => return None,
     })
 }

@@ -50,7 +50,7 @@ static void check_families(size_t labels, uint32_t families) {
     static const uint32_t bin_counts[] = {256, 1 << 20, LABELMETER_DEFAULT_BINS};
     labelmeter_options options = default_options();
     options.families = families;
-    options.missing_truth = 1;
+    options.missing_truth = options.logits = 1;
     if (labels <= MOST_TABLED) {
         options.thresholds = halves;
         options.threshold_count = labels;

@@ -19,6 +19,8 @@ export interface Options {
   threshold?: number | ArrayLike<number>;
   /** Predicts this many best-scored labels, in place of a threshold. */
   predictTop?: number;
+  /** Thresholds, log loss, Brier score and calibration take the sigmoid of the scores. */
+  logits?: boolean;
   /** The cut-offs of the `_at_K` metrics. */
   topK?: number | ArrayLike<number>;
   /** Each label's propensity, for `psp_at_K` and `psndcg_at_K`. */
@@ -120,6 +122,7 @@ export function packOptions(options: Options): PackedOptions {
     propensities: table("propensities", "propensity_count"),
     scale: number("scale"),
     zeroPoint: number("zero_point"),
+    logits: flag("logits"),
     missingTruth: flag("missing_truth"),
     weighted: flag("weighted"),
     weightExponent: number("weight_exponent"),

@@ -4,7 +4,7 @@ import doctest
 
 from generated import ROOT
 
-from labelmeter import _evaluate, metrics
+from labelmeter import _diff, _evaluate, _failures, metrics
 
 MANUAL = ROOT / "docs/python.md"
 
@@ -12,7 +12,7 @@ MANUAL = ROOT / "docs/python.md"
 def test_examples():
     for failed, attempted in (
         doctest.testfile(str(MANUAL), module_relative=False),
-        doctest.testmod(_evaluate),
+        *map(doctest.testmod, (_diff, _evaluate, _failures)),
     ):
         assert attempted and not failed
 

@@ -3,11 +3,11 @@
 use crate::ErrorKind::{InvalidOption, ShapeMismatch, TooFewGroups, Undefined};
 use crate::config::error::require;
 use crate::num::distribution::Student;
-use crate::{Direction, Result, Verdict};
+use crate::{Direction, MAX_GROUPS, Result, Verdict};
 
 /// How far a value, or the difference of two, would move on other rows from the same source.
 ///
-/// Deal the rows to up to [`MAX_GROUPS`](crate::MAX_GROUPS) evaluators with [`group_of`], and merge
+/// Deal the rows to up to [`MAX_GROUPS`] evaluators with [`group_of`], and merge
 /// those. A *replicate* is the value without one group: subtract that group, read, and merge it
 /// back. For exact curves, `SortedScores::leave_out` gives the replicates.
 ///
@@ -50,6 +50,13 @@ pub struct Interval {
 /// patient's, all take the index of that patient in order of appearance.
 pub fn group_of(index: u64, groups: usize) -> usize {
     index.checked_rem(groups as u64).unwrap_or(0) as usize
+}
+
+/// How many groups to deal the rows to, if each group's totals take so many bytes: all
+/// [`MAX_GROUPS`] within 256 MiB, then ten within 1 GiB, and never fewer than two.
+pub fn affordable_groups(bytes: usize) -> usize {
+    let within = |budget: usize| budget.checked_div(bytes).unwrap_or(MAX_GROUPS);
+    (within(256 << 20).clamp(10, MAX_GROUPS).min(within(1 << 30))).max(2)
 }
 
 impl Interval {

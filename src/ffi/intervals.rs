@@ -63,6 +63,20 @@ impl labelmeter_interval {
     }
 }
 
+/// How many groups the command and Python deal the rows to, if each group's totals take `size`
+/// bytes: LABELMETER_MAX_GROUPS within 256 MiB, then ten within 1 GiB, and never fewer than two.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_affordable_groups(
+    size: usize,
+    groups: *mut usize,
+) -> labelmeter_status {
+    status(|| {
+        // SAFETY: the header's rules.
+        unsafe { output(groups) }?.write(crate::affordable_groups(size));
+        Ok(())
+    })
+}
+
 /// The interval that holds a metric's true value with the chance `level`, between 0 and 1, by the
 /// grouped jackknife. `size` is `sizeof *interval`.
 ///

@@ -4,7 +4,7 @@ use bytemuck::{must_cast_slice, must_cast_slice_mut};
 
 use super::decide;
 use super::decode::{Decode, Request};
-use super::tile::{Tile, can_be_sparse};
+use super::tile::{SHORT_ROW, Tile};
 use super::weights::{Weight, row_weight};
 use crate::config::error::require;
 use crate::config::settings::{self, Settings};
@@ -35,7 +35,7 @@ pub(crate) fn for_each_row<S: Score>(
     let (cuts, room) = scratch
         .split_at_mut_checked(labels)
         .ok_or(ErrorKind::MemoryTooSmall)?;
-    let is_sparse = batch.is_sparse() && can_be_sparse(labels);
+    let is_sparse = batch.is_sparse() && labels > SHORT_ROW;
     let mut tile = Tile::new::<S::Key>(room, labels, is_sparse).ok_or(ErrorKind::MemoryTooSmall)?;
 
     let units = settings.quantization().units(S::TYPE);

@@ -2,6 +2,7 @@
 
 mod cases;
 mod definitions;
+mod intervals;
 mod peers;
 mod refusals;
 #[allow(dead_code)]

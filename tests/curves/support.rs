@@ -48,10 +48,11 @@ pub fn scopes(labels: usize) -> impl Iterator<Item = Option<usize>> {
     (0..labels).map(Some).chain([None])
 }
 
+/// The areas. d′ follows from one of them, and has a test of its own.
 pub fn curve_questions(labels: usize) -> impl Iterator<Item = (Metric, Option<usize>)> {
     let metrics = Metric::ALL
         .iter()
-        .filter(|metric| metric.family() == Family::Curves);
+        .filter(|&&metric| metric.family() == Family::Curves && metric != Metric::DPrime);
     metrics.flat_map(move |&metric| {
         scopes(labels)
             .filter(move |at| at.is_some() == (metric.argument() == Argument::Label))

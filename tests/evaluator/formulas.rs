@@ -146,6 +146,9 @@ impl<'a> Formulas<'a> {
                     Decision::Threshold(threshold) => score(label) >= threshold,
                     Decision::Thresholds(thresholds) => score(label) >= thresholds[label],
                     Decision::Top(k) => ahead(label) < k as usize,
+                    Decision::TopWithThresholds(k, thresholds) => {
+                        ahead(label) < k as usize && score(label) >= thresholds[label]
+                    }
                     _ => unreachable!(),
                 },
                 score: score(label),
@@ -305,6 +308,30 @@ impl<'a> Formulas<'a> {
                     .ln()
             }),
             Metric::Brier => cell_mean(&|cell| (cell.score - f64::from(cell.relevant)).powi(2)),
+            Metric::CalibrationError => {
+                let mut gaps = [0.0; 15];
+                for (cells, weight) in &self.rows {
+                    for cell in cells {
+                        let bin = (1..15).filter(|&edge| cell.score >= f64::from(edge) / 15.0);
+                        gaps[bin.count()] += weight * (f64::from(cell.relevant) - cell.score);
+                    }
+                }
+                let cells = self.rows.iter().map(|row| row.0.len() as f64 * row.1);
+                Expected {
+                    value: ratio(gaps.iter().map(|gap| gap.abs()).sum(), cells.sum()),
+                    counted: self.rows_with_cells().count(),
+                    terms: None,
+                }
+            }
+            Metric::MacroF1OfMeans => {
+                let [p, r] = ["precision", "recall"].map(|name| self.sets(("macro", name), None));
+                let harmonic = |(p, r)| ratio(2.0 * p * r, p + r).unwrap_or(0.0);
+                Expected {
+                    value: p.value.zip(r.value).map(harmonic),
+                    counted: p.counted.max(r.counted),
+                    terms: None,
+                }
+            }
             Metric::SubsetAccuracy => self.mean(|cells| Some((count(cells, wrong) == 0.0).into())),
             _ => match metric.name().strip_suffix("_at_k") {
                 Some(name) => self.top_k(name, at.unwrap()),

@@ -2,9 +2,11 @@
 
 mod cases;
 mod choosing;
+mod failures;
 mod formulas;
 mod inputs;
 mod limits;
+mod logits;
 mod long_batches;
 mod peers;
 mod properties;

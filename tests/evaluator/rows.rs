@@ -205,6 +205,7 @@ pub fn random_options<'a>(random: &mut Rng, tables: &'a Tables) -> Options<'a> {
         Decision::Threshold(0.25),
         Decision::Thresholds(&tables.thresholds),
         Decision::Top(random.u32(1..8)),
+        Decision::TopWithThresholds(random.u32(1..8), &tables.thresholds),
     ];
     everything()
         .convention(pick(random, Convention::ALL))

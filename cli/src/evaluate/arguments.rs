@@ -3,18 +3,19 @@
 use std::path::PathBuf;
 
 use clap::{ArgGroup, Args};
-use labelmeter::{Convention, Goal, OptionField, ScoreType, Ties, ZeroDivision};
+use labelmeter::{Aim, Convention, Goal, OptionField, ScoreType, Ties, ZeroDivision};
 
 use crate::{
     choice::{integer_option, number, one_of, real_option, size},
-    read::options::{Form, ReadOptions, UnknownLabels, Unmatched},
+    read::{format::arff::with_companions, options::{Form, ReadOptions, UnknownLabels, Unmatched}},
     report::ReportOptions,
 };
 
 const EXAMPLES: &str = "\
 Examples:
   labelmeter evaluate --truth truth.csv --scores scores.csv
-  labelmeter evaluate --truth y.npy --scores logits.npy --threshold 0 --convention mulan --json
+  labelmeter evaluate --truth y.npy --scores logits.npy --logits --convention mulan --json
+  labelmeter evaluate --truth truth.csv --scores scores.csv --all --interval 0.95 --by site
   labelmeter evaluate --truth birds-test.arff --scores scores.csv.gz --report birds.html
   labelmeter evaluate --truth test.txt --scores top.txt --top-k 1,5 --propensities-from train.txt
   predict | labelmeter evaluate --truth truth.csv --predictions - --min micro_f1=0.8";
@@ -26,7 +27,8 @@ Examples:
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group(ArgGroup::new("output").required(true).args(["scores", "predictions"])))]
-#[command(group(ArgGroup::new("decision").args(["threshold", "thresholds", "predict_top", "choose_threshold", "choose_thresholds"]).conflicts_with("predictions")))]
+#[command(group(ArgGroup::new("choice").args(["choose_threshold", "choose_thresholds"])))]
+#[command(group(ArgGroup::new("decision").args(["threshold", "thresholds", "choose_threshold", "choose_thresholds"]).conflicts_with("predictions")))]
 pub struct Arguments {
     /// Each row's relevant labels: 0/1, -1/+1, true/false, or lists of names or indices
     #[arg(long, value_name = "FILE")]
@@ -52,17 +54,25 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", help_heading = "Deciding")]
     pub thresholds: Option<PathBuf>,
 
-    /// Predict each row's K best labels
-    #[arg(long, value_name = "K", help_heading = "Deciding", value_parser = integer_option::<u32>(OptionField::PredictTop))]
+    /// The scores are logits: thresholds, log loss, Brier score and calibration take their sigmoid
+    #[arg(long, help_heading = "Deciding", conflicts_with = "predictions")]
+    pub logits: bool,
+
+    /// Predict each row's K best labels; with a threshold, those of them that meet it
+    #[arg(long, value_name = "K", help_heading = "Deciding", conflicts_with_all = ["choice", "predictions"], value_parser = integer_option::<u32>(OptionField::PredictTop))]
     pub predict_top: Option<u32>,
 
-    /// Choose the one threshold that serves a goal best on these rows, and apply it
-    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = one_of!(Goal))]
-    choose_threshold: Option<Goal>,
+    /// Choose the one threshold that serves a goal best on these rows, and apply it: f1, fbeta, cardinality, precision=X or recall=X
+    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = aim)]
+    pub choose_threshold: Option<Aim>,
 
     /// The same, for each label on its own
-    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = one_of!(Goal), hide_possible_values = true)]
-    choose_thresholds: Option<Goal>,
+    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = aim)]
+    pub choose_thresholds: Option<Aim>,
+
+    /// A label with fewer relevant rows, by weight, takes the threshold that is best for all labels together
+    #[arg(long, value_name = "N", help_heading = "Deciding", requires = "choose_thresholds", conflicts_with_all = ["choose_threshold", "threshold", "thresholds"], value_parser = number("a number of 0 or more", |it| it >= 0.0))]
+    pub least_support: Option<f64>,
 
     /// Write each label's threshold, for --thresholds
     #[arg(long, value_name = "FILE", help_heading = "Deciding", conflicts_with_all = ["predict_top", "predictions"])]
@@ -74,16 +84,24 @@ pub struct Arguments {
     #[command(flatten)]
     pub report: ReportOptions,
 
-    #[command(flatten)]
-    pub reading: ReadOptions,
+    /// Add each value's confidence interval at this level [default: 0.95]
+    #[arg(long, value_name = "LEVEL", num_args = 0..=1, default_missing_value = "0.95", value_parser = level)]
+    pub interval: Option<f64>,
 
-    /// Pair the files' columns in order, whatever their names
+    /// Add the metrics of each group of rows, by this column of the truth
+    #[arg(long, value_name = "COLUMN")]
+    pub by: Option<String>,
+
+    /// List the worst rows; with --csv or --json, every row's own values
     #[arg(long)]
-    pub by_position: bool,
+    pub per_row: bool,
 
-    /// How the truth holds its rows
-    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
-    pub truth_format: Form,
+    /// Add which labels are predicted in place of which
+    #[arg(long, conflicts_with = "csv")]
+    pub confusions: bool,
+
+    #[command(flatten)]
+    pub input: InputOptions,
 
     /// How the scores hold theirs
     #[arg(
@@ -107,14 +125,6 @@ pub struct Arguments {
     )]
     pub predictions_format: Form,
 
-    /// What becomes of a row whose id only one file has
-    #[arg(long, value_enum, default_value_t, value_name = "RULE")]
-    pub unmatched: Unmatched,
-
-    /// What becomes of a listed name that is no label [default: error, if anything states the labels]
-    #[arg(long, value_enum, value_name = "RULE")]
-    pub unknown_labels: Option<UnknownLabels>,
-
     /// Read the scores as this type [default: f64 for text, an array's own type]
     #[arg(long, value_name = "TYPE", value_parser = one_of!(ScoreType), conflicts_with = "predictions")]
     pub score_type: Option<ScoreType>,
@@ -132,6 +142,64 @@ pub struct Arguments {
     )]
     pub zero_point: Option<i16>,
 
+}
+
+impl Arguments {
+    /// What to choose thresholds for, and whether each label gets its own.
+    pub fn choice(&self) -> Option<(Aim, bool)> {
+        let aim = self.choose_threshold.or(self.choose_thresholds)?;
+        Some((aim.least_support(self.least_support.unwrap_or(0.0)), self.choose_thresholds.is_some()))
+    }
+
+    /// Every file that is read.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let optional = [
+            &self.scores,
+            &self.predictions,
+            &self.weights,
+            &self.thresholds,
+            &self.measuring.propensities,
+            &self.measuring.propensities_from,
+            &self.measuring.hierarchy,
+            &self.input.reading.labels,
+        ];
+        with_companions(optional.into_iter().flatten().chain([&self.truth]))
+    }
+}
+
+fn aim(text: &str) -> Result<Aim, &'static str> {
+    let (goal, level) = text.split_once('=').unwrap_or((text, "0"));
+    let parts = Goal::from_name(goal.trim()).zip(level.trim().parse().ok());
+    let aim = parts.map(|(goal, level)| Aim::new(goal).level(level));
+    aim.filter(Aim::is_valid).ok_or("expected f1, fbeta, cardinality, or precision=X or recall=X with X above 0 and at most 1")
+}
+
+pub fn level(text: &str) -> Result<f64, String> {
+    number("a number between 0 and 1, such as 0.95", |it| it > 0.0 && it < 1.0)(text)
+}
+
+// How the truth is read, and paired with any model's output.
+#[derive(Args, Clone)]
+pub struct InputOptions {
+    #[command(flatten)]
+    pub reading: ReadOptions,
+
+    /// Pair the files' columns in order, whatever their names
+    #[arg(long)]
+    pub by_position: bool,
+
+    /// How the truth holds its rows
+    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    pub truth_format: Form,
+
+    /// What becomes of a row whose id only one file has
+    #[arg(long, value_enum, default_value_t, value_name = "RULE")]
+    pub unmatched: Unmatched,
+
+    /// What becomes of a listed name that is no label [default: error, if anything states the labels]
+    #[arg(long, value_enum, value_name = "RULE")]
+    pub unknown_labels: Option<UnknownLabels>,
+
     /// Refuse missing truth cells, as the library does by default; then --save can merge with such a device's snapshots
     #[arg(long, conflicts_with = "missing")]
     pub complete_truth: bool,
@@ -141,15 +209,7 @@ pub struct Arguments {
     pub weight_exponent: Option<i16>,
 }
 
-impl Arguments {
-    /// What to choose thresholds for, and whether each label gets its own.
-    pub fn choice(&self) -> Option<(Goal, bool)> {
-        let goal = self.choose_threshold.or(self.choose_thresholds)?;
-        Some((goal, self.choose_thresholds.is_some()))
-    }
-}
-
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Measuring")]
 pub struct Measuring {
     /// Whose numbers to reproduce
@@ -183,6 +243,14 @@ pub struct Measuring {
     /// The parameter B of that estimate
     #[arg(long, value_name = "B", default_value = "1.5", requires = "propensities_from", value_parser = number("a finite number above 0", |it| it > 0.0 && it.is_finite()))]
     pub propensity_b: f64,
+
+    /// Lines of child,parent or Mulan's nested XML, for the hierarchical_ metrics
+    #[arg(long, value_name = "FILE")]
+    pub hierarchy: Option<PathBuf>,
+
+    /// A column of the truth whose equal values mark rows that belong together, such as a patient's, for intervals
+    #[arg(long, value_name = "COLUMN")]
+    pub cluster: Option<String>,
 
     /// The beta of F-beta
     #[arg(long, value_name = "X", default_value = "1", value_parser = real_option(OptionField::Beta, "a number from 0 to 1e100"))]

@@ -7,14 +7,19 @@ use crate::read::{
     values::{Decoded, Numbers},
 };
 
-/// Evaluates an expression with the batch of a block that has scores, whatever their type.
+/// Evaluates an expression with the batch of a block, whatever the type of its scores.
 macro_rules! with_batch {
     ($block:expr, $batch:ident => $result:expr) => {{
         let block = $block;
-        $crate::read::values::with_numbers!(&block.output.values, values => {
-            let $batch = $crate::evaluate::batch::with_scores(block, values);
+        if block.has_scores {
+            $crate::read::values::with_numbers!(&block.output.values, values => {
+                let $batch = $crate::evaluate::batch::with_scores(block, values);
+                $result
+            })
+        } else {
+            let $batch = $crate::evaluate::batch::with_predictions(block);
             $result
-        })
+        }
     }};
 }
 pub(super) use with_batch;

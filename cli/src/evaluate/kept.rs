@@ -1,9 +1,11 @@
 //! The rows themselves, kept within a budget for what needs them sorted: exact curves, and the
 //! choice of thresholds.
 
+use std::collections::BTreeMap;
+
 use labelmeter::{Options, SortedScores};
 
-use super::batch::with_batch;
+use super::{batch::with_batch, marks::Marked};
 use crate::{
     failure::Result,
     read::{
@@ -15,10 +17,15 @@ use crate::{
 /// What sorting takes for each label, whatever the rows.
 const LABEL_BYTES: usize = 128;
 
+pub type Sorted = SortedScores<Vec<u64>>;
+
 pub struct Kept {
     /// The bytes left, or `None` once the budget is overdrawn.
     left: Option<usize>,
-    rows: Option<Block>,
+    /// From the first row on, without a gap. Sums of floats over tied rows depend on their order.
+    rows: Option<Marked>,
+    /// The blocks that came before their turn, by their first row.
+    early: BTreeMap<u64, Marked>,
 }
 
 impl Kept {
@@ -26,37 +33,49 @@ impl Kept {
         Self {
             left: budget.checked_sub(labels * LABEL_BYTES),
             rows: None,
+            early: BTreeMap::new(),
         }
     }
 
-    /// Blocks may come in any order: neither the sum of their costs nor a result depends on it.
-    pub fn add(&mut self, block: Block) {
-        self.left = self.left.and_then(|left| left.checked_sub(cost(&block)));
-        match (self.left, &mut self.rows) {
-            (None, _) => self.rows = None,
-            (_, None) => self.rows = Some(block),
-            (_, Some(rows)) => {
-                rows.rows += block.rows;
-                append(&mut rows.truth, block.truth);
-                append(&mut rows.output, block.output);
-                rows.weights
-                    .iter_mut()
-                    .zip(block.weights)
-                    .for_each(|(kept, more)| kept.extend(more));
-            }
+    /// Returns the rows that are not kept, or no longer. Blocks may come in any order.
+    pub fn add(&mut self, more: Marked) -> Vec<Marked> {
+        self.left = self.left.and_then(|left| left.checked_sub(cost(&more.0)));
+        if more.0.rows > 0 {
+            self.early.insert(more.1.first, more);
         }
+        if self.left.is_none() {
+            let early = std::mem::take(&mut self.early).into_values();
+            return self.rows.take().into_iter().chain(early).collect();
+        }
+        while let Some((block, marks)) = self.early.remove(&self.rows.as_ref().map_or(0, |it| it.0.rows as u64)) {
+            let Some((rows, kept_marks)) = &mut self.rows else {
+                self.rows = Some((block, marks));
+                continue;
+            };
+            kept_marks.units.extend(marks.units);
+            kept_marks.values.extend(marks.values);
+            rows.rows += block.rows;
+            append(&mut rows.truth, block.truth);
+            append(&mut rows.output, block.output);
+            rows.weights
+                .iter_mut()
+                .zip(block.weights)
+                .for_each(|(kept, more)| kept.extend(more));
+        }
+        Vec::new()
     }
 
     /// `None` if the rows did not fit.
-    pub fn sort(self, labels: usize, options: &Options) -> Result<Option<SortedScores<Vec<u64>>>> {
-        let Some(rows) = self.rows else {
-            return Ok(None);
-        };
-        Ok(Some(with_batch!(&rows, batch => {
-            let workspace = vec![0; SortedScores::words(labels, options, &batch)?];
-            SortedScores::new(workspace, labels, options, &batch)?
-        })))
+    pub fn finish(self) -> Option<Marked> {
+        self.rows
     }
+}
+
+pub fn sort(rows: &Block, labels: usize, options: &Options) -> Result<Sorted> {
+    Ok(with_batch!(rows, batch => {
+        let workspace = vec![0; SortedScores::words(labels, options, &batch)?];
+        SortedScores::new(workspace, labels, options, &batch)?
+    }))
 }
 
 /// The bytes of a block, and of its part of the workspace.

@@ -1,18 +1,18 @@
 //! Turns the flags and what the files are into the library's options.
 
 use labelmeter::{
-    DEFAULT_BINS, Decision, Families, Family, MAX_CUTOFFS, OptionField, Options, ScoreType,
-    estimate_propensities,
+    DEFAULT_BINS, Decision, Evaluator, Families, Family, MAX_CUTOFFS, OptionField, Options, ScoreType,
+    affordable_groups, estimate_propensities,
 };
 
 use super::arguments::Arguments;
 use crate::{
     failure::{Failure, Result},
     read::{paired::Paired, per_label},
-    report::Shown,
+    report::{Shown, key::Key},
 };
 
-const DEFAULT_CUTOFFS: [u32; 3] = [1, 3, 5];
+pub const DEFAULT_CUTOFFS: [u32; 3] = [1, 3, 5];
 
 /// What `--save` keeps unless `--families` says otherwise. Only equal families merge, so a family
 /// that the library gains must not join these.
@@ -33,14 +33,17 @@ pub struct Setup<'a> {
     arguments: &'a Arguments,
     pub families: Families,
     pub shown: Shown,
+    pub wants_curves: bool,
     /// Whether curves are reported that histograms would not give exactly.
     pub wants_exact_curves: bool,
     /// Whether to keep the rows and sort them.
     pub sorts: bool,
+    pub labels: usize,
     pub threshold: Option<f64>,
     pub thresholds: Vec<f64>,
     cutoffs: Vec<u32>,
     bins: Option<u32>,
+    has_8_bits: bool,
     propensities: Vec<f64>,
     is_weighted: bool,
     weight_exponent: i16,
@@ -52,18 +55,23 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if cutoffs(arguments).len() > MAX_CUTOFFS {
         return usage(format!("there can be at most {MAX_CUTOFFS} cut-offs"));
     }
-    if arguments.reading.label_column.len() > 2 {
+    if arguments.input.reading.label_column.len() > 2 {
         return usage("--label-column names at most the truth's column and one other".into());
     }
     let report = &arguments.report;
     if report.families == [Family::StandardErrors] {
         return usage("--families needs a family of metrics beside standard-errors".into());
     }
-    for limit in report.limits() {
-        if arguments.scores.is_none() && crate::report::needs_scores(limit.metric) {
-            return usage(format!("{} needs --scores", limit.name));
-        }
+    if arguments.inputs().iter().filter(|&path| path == "-").count() > 1 {
+        return usage("only one file can be standard input".into());
     }
+    if report.csv && [report.per_label, arguments.per_row, arguments.by.is_some() || arguments.interval.is_some()].iter().filter(|&&it| it).count() > 1 {
+        return usage("--csv prints one table: that of --per-label, of --per-row, or of the metrics with --by and --interval".into());
+    }
+    if arguments.measuring.cluster.is_some() && arguments.interval.is_none() && report.report.is_none() {
+        return usage("--cluster is for intervals; pass --interval 0.95".into());
+    }
+    report.limits().try_for_each(|limit| check_key(arguments, limit.key))?;
     match report
         .families
         .iter()
@@ -71,6 +79,17 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     {
         Some(family) => usage(format!("the family {family} needs --scores")),
         None => Ok(()),
+    }
+}
+
+/// Refuses a metric that these inputs cannot give.
+pub fn check_key(arguments: &Arguments, key: Key) -> Result<()> {
+    if arguments.scores.is_none() && key.needs_scores() {
+        Err(Failure::Usage(format!("{key} needs --scores")))
+    } else if key.family().is_none() && arguments.measuring.hierarchy.is_none() {
+        Err(Failure::Usage(format!("{key} needs --hierarchy")))
+    } else {
+        Ok(())
     }
 }
 
@@ -84,7 +103,7 @@ fn cutoffs(arguments: &Arguments) -> Vec<u32> {
     if cutoffs.is_empty() {
         cutoffs.extend(DEFAULT_CUTOFFS);
     }
-    cutoffs.extend(arguments.report.limits().filter_map(|limit| limit.cutoff));
+    cutoffs.extend(arguments.report.limits().filter_map(|limit| limit.key.cutoff()));
     cutoffs.sort_unstable();
     cutoffs.dedup();
     cutoffs
@@ -103,15 +122,23 @@ impl<'a> Setup<'a> {
                     .into(),
             ));
         }
+        if is_quantized && arguments.logits && arguments.scale.is_none() {
+            return Err(Failure::Usage(
+                "integer scores are probabilities by default; for --logits, pass their --scale and --zero-point".into(),
+            ));
+        }
         let thresholds = arguments.thresholds.as_deref();
         let thresholds =
-            thresholds.map(|path| per_label::read_values(path, &arguments.reading, paired));
+            thresholds.map(|path| per_label::read_values(path, &arguments.input.reading, paired));
+        // Beside a top k, the library takes only a threshold for each label.
+        let beside_top = arguments.predict_top.and(arguments.threshold);
+        let thresholds = thresholds.or(beside_top.map(|it| Ok(vec![it; paired.labels])));
         let propensities = propensities(arguments, paired)?;
 
         let wants_top_k = !measuring.top_k.is_empty() || !propensities.is_empty();
         let shown = report.shown(wants_top_k);
         let is_needed = |family: Family| {
-            let for_labels = (report.per_label || report.report.is_some())
+            let for_labels = (report.lists_labels() || report.report.is_some())
                 && matches!(family, Family::Sets | Family::Curves);
             let for_output = report.families.is_empty()
                 && (report.is_complete() || (family == Family::Sets && arguments.scores.is_none()));
@@ -119,7 +146,7 @@ impl<'a> Setup<'a> {
                 && report.families.is_empty()
                 && !SAVED_FAMILIES.contains(&family);
             (!is_pinned_out && (shown.families.contains(family) || for_labels || for_output))
-                || report.limits().any(|limit| limit.metric.family() == family)
+                || report.limits().any(|limit| limit.key.family() == Some(family))
         };
         let is_wanted = |family| allows(arguments, family) && is_needed(family);
         let bins = measuring.bins.or(affordable_bins(
@@ -137,13 +164,16 @@ impl<'a> Setup<'a> {
             // An evaluator needs some family.
             families.push(Family::Five);
         }
-        let has_exact_bins =
-            bins.is_some() && matches!(paired.score_type, Some(ScoreType::I8 | ScoreType::U8));
+        let has_8_bits = matches!(paired.score_type, Some(ScoreType::I8 | ScoreType::U8));
+        let has_exact_bins = bins.is_some() && has_8_bits;
         let wants_exact_curves = is_wanted(Family::Curves) && !has_exact_bins;
         Ok(Self {
             arguments,
             families: families.into_iter().collect(),
+            wants_curves: is_wanted(Family::Curves),
             wants_exact_curves,
+            labels: paired.labels,
+            has_8_bits,
             sorts: wants_exact_curves || arguments.choice().is_some(),
             threshold: arguments.threshold,
             bins,
@@ -152,8 +182,7 @@ impl<'a> Setup<'a> {
             thresholds: thresholds.transpose()?.unwrap_or_default(),
             propensities,
             is_weighted: paired.weight_range.is_some(),
-            weight_exponent: arguments
-                .weight_exponent
+            weight_exponent: arguments.input.weight_exponent
                 .unwrap_or(paired.weight_range.unwrap_or_default().exponent()),
         })
     }
@@ -172,10 +201,12 @@ impl<'a> Setup<'a> {
             .missing_truth(self.allows_missing_truth())
             .weighted(self.is_weighted)
             .weight_exponent(self.weight_exponent)
+            .logits(self.arguments.logits)
             .beta(measuring.beta);
         options.decision = match (self.threshold, predict_top) {
+            (_, Some(k)) if self.thresholds.is_empty() => Decision::Top(*k),
+            (_, Some(k)) => Decision::TopWithThresholds(*k, &self.thresholds),
             (Some(threshold), _) => Decision::Threshold(threshold),
-            (_, Some(k)) => Decision::Top(*k),
             _ if self.thresholds.is_empty() => options.decision,
             _ => Decision::Thresholds(&self.thresholds),
         };
@@ -192,6 +223,34 @@ impl<'a> Setup<'a> {
         options
     }
 
+    /// For totals of some of the rows: every family but the curves and these.
+    pub fn options_without(&self, left_out: &[Family]) -> Options<'_> {
+        let is_kept = |it: &Family| self.families.contains(*it) && *it != Family::Curves && !left_out.contains(it);
+        let mut kept: Vec<_> = Family::ALL.iter().copied().filter(is_kept).collect();
+        if kept.iter().all(|&family| family == Family::StandardErrors) {
+            kept.push(Family::Five);
+        }
+        self.options(kept.into_iter().collect())
+    }
+
+    /// For the curves of some of the rows, if there are bins.
+    pub fn curve_options(&self) -> Option<Options<'_>> {
+        let options = self.options(Family::Curves.into());
+        let options = if self.has_8_bits { options.bins(256) } else { options };
+        self.families.contains(Family::Curves).then_some(options)
+    }
+
+    /// How many groups with totals of these options an interval may have. It does not depend on
+    /// the model, so that two models' groups pair up.
+    pub fn groups(&self, options: &Options) -> Result<usize> {
+        let options = self.options(options.families).decision(Decision::Top(1));
+        Ok(affordable_groups(Evaluator::words(self.labels, &options)?.saturating_mul(8)))
+    }
+
+    pub fn has_logits(&self) -> bool {
+        self.arguments.logits
+    }
+
     pub fn has_default_threshold(&self) -> bool {
         let arguments = self.arguments;
         self.threshold.is_none()
@@ -200,23 +259,20 @@ impl<'a> Setup<'a> {
             && arguments.choice().is_none()
     }
 
+    /// The k of a top k that no threshold cuts short.
     pub fn predict_top(&self) -> Option<u32> {
-        self.arguments.predict_top
+        self.arguments.predict_top.filter(|_| self.thresholds.is_empty())
     }
 
     pub fn allows_missing_truth(&self) -> bool {
-        !self.arguments.complete_truth
+        !self.arguments.input.complete_truth
     }
 
     pub fn sort_bytes(&self) -> usize {
         // Within this, the kept rows and their indices fit the library's 32-bit counts.
         const MOST: u64 = 16 << 30;
-        if self.sorts {
-            let bytes = self.arguments.measuring.sort_memory.min(MOST);
-            bytes.try_into().unwrap_or(usize::MAX)
-        } else {
-            0
-        }
+        let bytes = self.arguments.measuring.sort_memory.min(MOST);
+        bytes.try_into().unwrap_or(usize::MAX)
     }
 
     /// The families whose tie range is reported, if there are any.
@@ -242,7 +298,7 @@ fn affordable_bins(labels: usize, weighted: bool) -> Option<u32> {
 fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
     let measuring = &arguments.measuring;
     if let Some(path) = &measuring.propensities {
-        let values = per_label::read_values(path, &arguments.reading, paired)?;
+        let values = per_label::read_values(path, &arguments.input.reading, paired)?;
         return match values
             .iter()
             .position(|&value| !OptionField::Propensities.accepts(value))
@@ -261,7 +317,7 @@ fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
         return Ok(Vec::new());
     };
     let (counts, rows) =
-        per_label::count_labels(path, arguments.truth_format, &arguments.reading, paired)?;
+        per_label::count_labels(path, arguments.input.truth_format, &arguments.input.reading, paired)?;
     let mut values = vec![0.0; counts.len()];
     match estimate_propensities(
         &counts,

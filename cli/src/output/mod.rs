@@ -1,8 +1,10 @@
 //! Writes results: to the terminal, as JSON and CSV, and as a web page.
 
+pub mod chart;
 pub mod destination;
 pub mod file;
 pub mod html;
+pub mod parts;
 pub mod progress;
 pub mod signals;
 pub mod table;

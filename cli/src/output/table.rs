@@ -81,6 +81,11 @@ impl Table {
         }
     }
 
+    pub fn keep_columns(&mut self, count: usize) {
+        self.header.truncate(count);
+        self.rows.iter_mut().for_each(|row| row.truncate(count));
+    }
+
     /// Whether each column is aligned to the right.
     fn numeric(&self) -> Vec<bool> {
         let is_numeric = |column: usize| {

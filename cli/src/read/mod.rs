@@ -13,6 +13,8 @@ pub mod decoder;
 mod fields;
 pub mod files;
 pub mod format;
+pub mod grouping;
+pub mod hierarchy;
 mod ids;
 mod join;
 mod label_set;

@@ -35,8 +35,9 @@ pub fn read_names(path: &Path, encoding: Option<&'static Encoding>) -> Result<Ve
 pub fn read_spellings(path: &Path, encoding: Option<&'static Encoding>) -> Result<Spellings> {
     let source = Source::open_once(path)?;
     let content = read_whole(&source, encoding)?;
-    let spellings = if content.trim_start().starts_with('<') && content.contains("<label") {
-        vec![from_xml(content.trim_start()).map_err(|problem| source.failure(problem))?]
+    let spellings = if is_xml(&content) {
+        let labels = from_xml(&content).map_err(|problem| source.failure(problem))?;
+        vec![labels.into_iter().map(|(name, _)| name).collect()]
     } else {
         let lines = content.split(['\n', '\r']).map(str::trim);
         let lines: Vec<_> = lines.filter(|line| !line.is_empty()).collect();
@@ -51,7 +52,7 @@ pub fn read_spellings(path: &Path, encoding: Option<&'static Encoding>) -> Resul
     Ok(spellings)
 }
 
-fn read_whole(source: &Source, encoding: Option<&'static Encoding>) -> Result<String> {
+pub(super) fn read_whole(source: &Source, encoding: Option<&'static Encoding>) -> Result<String> {
     let stream = source.content()?.text(encoding);
     let stream = stream.map_err(|problem| source.failure(problem))?;
     let mut bytes = Vec::new();
@@ -65,15 +66,21 @@ fn read_whole(source: &Source, encoding: Option<&'static Encoding>) -> Result<St
     }
 }
 
-fn from_xml(xml: &str) -> Result<Vec<String>, String> {
+pub(super) fn is_xml(content: &str) -> bool {
+    content.trim_start().starts_with('<') && content.contains("<label")
+}
+
+/// Each label's name, and that of the label that it is nested in.
+pub(super) fn from_xml(xml: &str) -> Result<Vec<(String, Option<String>)>, String> {
     // The XML parser recurses into nested elements.
     if nesting(xml) > 64 {
         return Err("its elements nest more than 64 deep".into());
     }
-    let document = roxmltree::Document::parse(xml).map_err(|error| error.to_string())?;
-    let labels = document.descendants();
-    let labels = labels.filter(|node| node.tag_name().name() == "label");
-    let names = labels.map(|label| Some(label.attribute("name")?.trim().into()));
+    let document = roxmltree::Document::parse(xml.trim_start()).map_err(|error| error.to_string())?;
+    let is_label = |node: &roxmltree::Node| node.tag_name().name() == "label";
+    let name = |label: roxmltree::Node| Some(label.attribute("name")?.trim().to_owned());
+    let labels = document.descendants().filter(is_label);
+    let names = labels.map(|it| Some((name(it)?, it.parent().filter(is_label).and_then(name))));
     let names: Option<_> = names.collect();
     names.ok_or_else(|| "expected a name in every <label>".into())
 }

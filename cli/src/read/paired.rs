@@ -6,10 +6,10 @@ use labelmeter::{F16, ScoreType, WeightRange};
 
 use super::{
     blocks::RawBlock,
-    cell::shown,
+    cell::{shown, text},
     decoder::Decoder,
     ids::Link,
-    roles::Items,
+    roles::{Items, Kind},
     values::{Decoded, Numbers},
     vocabulary::Vocabulary,
 };
@@ -36,10 +36,35 @@ pub struct Block {
     pub rows: usize,
     pub truth: Decoded,
     pub output: Decoded,
+    /// Whether the output is scores, and not predictions.
+    pub has_scores: bool,
     pub weights: Option<Vec<f64>>,
 }
 
+pub fn rows_in(raw: &RawBlock) -> usize {
+    raw[0].lines.len() + raw[0].absent.len()
+}
+
 impl Paired {
+    pub fn label_name(&self, label: usize) -> String {
+        let name = self.names.as_ref().map(|names| names.names()[label].clone());
+        name.filter(|name| !name.is_empty()).unwrap_or_else(|| label.to_string())
+    }
+
+    /// What the files call a row of a block, if they have ids.
+    pub fn row_id(&self, raw: &RawBlock, row: usize) -> Result<Option<String>> {
+        let (truth, link) = (&self.decoders[0], &self.links[0]);
+        let own = truth.roles.places(Kind::Id);
+        let places = if link.ours.is_empty() { &own } else { &link.ours };
+        let id = match row < raw[0].lines.len() {
+            _ if places.is_empty() => return Ok(None),
+            true => truth.id(raw[0].row(row), places)?,
+            // The rows that only the output has come last.
+            false => self.decoders[1].id(raw[1].row(raw[1].lines.len() + row - rows_in(raw)), &link.theirs)?,
+        };
+        Ok(Some(text(&id).replace('\t', " ")))
+    }
+
     /// Whether some file lists indices, which may count from 0 or from 1.
     pub fn has_indices(&self) -> bool {
         self.decoders
@@ -117,7 +142,8 @@ impl Paired {
             _ => None,
         };
         Ok(Block {
-            rows: raw[0].lines.len() + raw[0].absent.len(),
+            rows: rows_in(raw),
+            has_scores: self.score_type.is_some(),
             truth,
             output,
             weights,

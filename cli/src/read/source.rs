@@ -35,6 +35,7 @@ const UNREADABLE: [(&[u8], &str); 7] = [
 ];
 
 /// An open file, which `-` names if it is standard input.
+#[derive(Clone)]
 pub struct Source {
     path: PathBuf,
     /// `None` for a pipe.

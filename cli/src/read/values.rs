@@ -136,6 +136,17 @@ pub enum Numbers {
     U8(Vec<u8>),
 }
 
+macro_rules! from_vectors {
+    ($($variant:ident($type:ty)),+) => {$(
+        impl From<Vec<$type>> for Numbers {
+            fn from(values: Vec<$type>) -> Self {
+                Self::$variant(values)
+            }
+        }
+    )+};
+}
+from_vectors! { F64(f64), F32(f32), F16(F16), Bf16(Bf16), I16(i16), I8(i8), U8(u8) }
+
 /// Evaluates an expression with the vector inside [`Numbers`], whatever its type.
 macro_rules! with_numbers {
     ($numbers:expr, $values:ident => $result:expr) => {

@@ -1,36 +1,73 @@
 //! The results as JSON.
 
-use labelmeter::Decision;
 use serde_json::{Map, Value, json};
 
 use super::{
-    results::{Origin, Reading, Results},
+    findings::{Findings, Row},
+    labels::{BAND_NAMES, bands, frequency},
+    reading::Reading,
+    results::{Origin, Results},
     tables::short_name,
 };
 
-pub fn render(results: &Results, readings: &[Reading], per_label: bool) -> Value {
+/// Which tables of labels to add.
+#[derive(Clone, Copy)]
+pub struct Extras {
+    pub per_label: bool,
+    pub by_frequency: bool,
+}
+
+fn by_name(readings: &[Reading], value: impl Fn(&Reading) -> Option<Value>) -> Value {
+    let entries = readings.iter();
+    let entries = entries.filter_map(|reading| Some((reading.key.to_string(), value(reading)?)));
+    entries.collect::<Map<_, _>>().into()
+}
+
+/// What was measured, and under which conventions.
+pub fn scope(results: &Results) -> Value {
     let (evaluator, options) = (&results.evaluator, results.evaluator.options());
-    let by_name = |value: &dyn Fn(&Reading) -> Option<Value>| -> Value {
-        let entries = readings
-            .iter()
-            .filter_map(|reading| Some((reading.name.clone(), value(reading)?)));
-        entries.collect::<Map<_, _>>().into()
-    };
-    let mut json = json!({
+    json!({
         "rows": evaluator.rows(),
         "labels": evaluator.labels(),
         "convention": options.convention.name(),
         "ties": options.ties.name(),
         "zero_division": options.zero_division.name(),
         "beta": options.beta,
-    });
-    match options.decision {
-        _ if !results.has_scores() => {}
-        Decision::Threshold(threshold) => json["threshold"] = threshold.into(),
-        Decision::Thresholds(thresholds) => json["thresholds"] = thresholds.into(),
-        Decision::Top(k) => json["predict_top"] = k.into(),
-        _ => {}
+    })
+}
+
+/// Adds how scores became predictions.
+pub fn add_decision(json: &mut Value, results: &Results) {
+    let options = results.evaluator.options();
+    let (threshold, thresholds, top) = results.decision_parts();
+    let entries = [
+        ("threshold", threshold.map(Value::from)),
+        ("thresholds", thresholds.map(Value::from)),
+        ("predict_top", top.map(Value::from)),
+        ("logits", options.logits.then_some(true.into())),
+    ];
+    for (name, value) in entries {
+        if let Some(value) = value.filter(|_| results.has_scores()) {
+            json[name] = value;
+        }
     }
+}
+
+/// A row's number and id, and its values under these names.
+pub fn row(row: &Row, names: impl IntoIterator<Item: ToString>) -> Value {
+    let mut entry = json!({ "row": row.number });
+    if let Some(id) = &row.id {
+        entry["id"] = id.as_str().into();
+    }
+    for (name, &value) in names.into_iter().zip(&row.values) {
+        entry[name.to_string()] = value.into();
+    }
+    entry
+}
+
+pub fn render(results: &Results, readings: &[Reading], extras: Extras) -> Value {
+    let (evaluator, mut json) = (&results.evaluator, scope(results));
+    add_decision(&mut json, results);
     match results.origin {
         Origin::Snapshots(count) => json["snapshots"] = count.into(),
         Origin::Files {
@@ -42,16 +79,17 @@ pub fn render(results: &Results, readings: &[Reading], per_label: bool) -> Value
             json["missing_cells"] = missing_cells.into();
         }
     }
-    json["metrics"] = by_name(&|reading| Some(reading.value.into()));
-    json["standard_errors"] = by_name(&|reading| reading.standard_error.map(Value::from));
-    json["left_out"] = by_name(&|reading| (reading.left_out > 0).then(|| reading.left_out.into()));
-    json["tie_ranges"] = by_name(&|reading| reading.tie_range.map(Value::from));
-    json["bounds"] = by_name(&|reading| reading.bounds.map(Value::from));
-    json["notes"] = by_name(&|reading| reading.remark.as_deref().map(Value::from));
-    if per_label {
+    json["metrics"] = by_name(readings, |it| Some(it.value.into()));
+    json["standard_errors"] = by_name(readings, |it| it.standard_error.map(Value::from));
+    json["left_out"] = by_name(readings, |it| (it.left_out > 0).then(|| it.left_out.into()));
+    json["tie_ranges"] = by_name(readings, |it| it.tie_range.map(Value::from));
+    json["bounds"] = by_name(readings, |it| it.bounds.map(Value::from));
+    json["notes"] = by_name(readings, |it| it.remark.as_deref().map(Value::from));
+    if extras.per_label {
         let metrics = results.label_metrics();
         let entry = |label: usize| {
-            let mut entry = json!({ "label": results.label_name(label) });
+            let support = frequency(results, label).support;
+            let mut entry = json!({ "label": results.label_name(label), "support": support });
             for &metric in &metrics {
                 entry[short_name(metric)] = results.label_value(metric, label).into();
                 if let Some(bounds) = results.bounds(metric, Some(label)) {
@@ -62,5 +100,43 @@ pub fn render(results: &Results, readings: &[Reading], per_label: bool) -> Value
         };
         json["per_label"] = (0..evaluator.labels()).map(entry).collect();
     }
+    for (metric, bands) in extras.by_frequency.then(|| bands(results)).into_iter().flatten() {
+        for (name, band) in BAND_NAMES.into_iter().zip(bands).filter(|it| it.1.labels > 0) {
+            let entry = &mut json["by_frequency"][name];
+            entry["labels"] = band.labels.into();
+            entry["least_support"] = band.least_support.into();
+            entry[short_name(metric)] = band.mean.into();
+        }
+    }
+    add_findings(&mut json, results, readings);
     json
+}
+
+fn add_findings(json: &mut Value, results: &Results, readings: &[Reading]) {
+    let findings @ Findings { asked, .. } = &results.findings;
+    if let Some(replicates) = findings.replicates.as_ref().filter(|_| asked.intervals) {
+        json["interval_level"] = replicates.level.into();
+        json["interval_groups"] = replicates.groups.into();
+        json["intervals"] = by_name(readings, |it| it.interval.map(Value::from));
+    }
+    for group in findings.groups.iter().flat_map(|it| &it.groups) {
+        json["groups"][&group.name] = json!({
+            "rows": group.rows,
+            "metrics": by_name(&group.readings, |it| Some(it.value.into())),
+            "bounds": by_name(&group.readings, |it| it.bounds.map(Value::from)),
+        });
+    }
+    if let Some(confusions) = findings.confusions.as_ref().filter(|_| asked.confusions) {
+        let entries = confusions.iter().map(|it| {
+            let [missed, predicted] = [it.missed, it.predicted].map(|it| results.label_name(it));
+            json!({ "missed": missed, "predicted": predicted, "rows": it.rows })
+        });
+        json["confusions"] = entries.collect();
+    }
+    if let Some(rows) = findings.rows.as_ref().filter(|_| asked.rows) {
+        json["worst_rows"] = rows.worst().iter().map(|it| it.number).collect();
+    }
+    if !findings.warnings.is_empty() {
+        json["warnings"] = findings.warnings.clone().into();
+    }
 }

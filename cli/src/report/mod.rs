@@ -1,18 +1,26 @@
 //! What `evaluate` and `merge` do with an evaluator: print it, save it and check it.
 
-mod json;
+pub mod findings;
+pub mod headline;
+pub mod json;
+pub mod key;
+pub mod labels;
 mod limit;
 mod page;
-mod plot;
+mod per_row;
+pub mod plot;
+pub mod reading;
 mod results;
-mod tables;
+pub mod tables;
 
 use std::path::{Path, PathBuf};
 
 use clap::Args;
 use labelmeter::Family;
+use findings::Findings;
 use limit::Limit;
-pub use results::{Curves, Origin, Results, Shown, needs_scores};
+use reading::Reading;
+pub use results::{Curves, Origin, Results, Shown, value_in};
 
 use crate::{
     choice::one_of,
@@ -20,14 +28,14 @@ use crate::{
     output::{self, destination::check_destinations, file::write_files},
 };
 
-#[derive(Args)]
+#[derive(Args, Default)]
 #[command(next_help_heading = "Reporting")]
 pub struct ReportOptions {
     /// Print every metric that the inputs allow as JSON, at full precision
     #[arg(long)]
     pub json: bool,
 
-    /// Print the same as CSV; with --per-label, that table instead
+    /// Print the same as CSV; with --per-label or --per-row, that table instead
     #[arg(long, conflicts_with = "json")]
     pub csv: bool,
 
@@ -43,9 +51,17 @@ pub struct ReportOptions {
     #[arg(long)]
     pub per_label: bool,
 
+    /// Add the means over the most frequent third of the labels, the middle one and the rarest
+    #[arg(long, conflicts_with = "csv")]
+    pub by_frequency: bool,
+
     /// Write a self-contained web page with tables and plots
     #[arg(long, value_name = "FILE.html")]
     pub report: Option<PathBuf>,
+
+    /// The title of that page
+    #[arg(long, value_name = "TEXT", requires = "report")]
+    title: Option<String>,
 
     /// Write a snapshot of the totals, which `labelmeter merge` reads
     #[arg(long, value_name = "FILE")]
@@ -63,6 +79,19 @@ pub struct ReportOptions {
 impl ReportOptions {
     pub fn limits(&self) -> impl Iterator<Item = &Limit> {
         self.min.iter().chain(&self.max)
+    }
+
+    /// Every metric of these families, or of all, for another command to present.
+    pub fn everything(families: Vec<Family>) -> Self {
+        Self {
+            json: true,
+            families,
+            ..Self::default()
+        }
+    }
+
+    pub fn lists_labels(&self) -> bool {
+        self.per_label || self.by_frequency
     }
 
     pub fn lists_every_metric(&self) -> bool {
@@ -113,9 +142,9 @@ impl ReportOptions {
         extra: Option<(&'a Path, Vec<u8>)>,
     ) -> Result<()> {
         let readings = results.readings()?;
-        if self.per_label && results.label_metrics().is_empty() {
+        if self.lists_labels() && results.label_metrics().is_empty() {
             return Err(Failure::Data(
-                "--per-label needs totals of the family sets or curves, and there are none".into(),
+                "--per-label and --by-frequency need totals of the family sets or curves, and there are none".into(),
             ));
         }
         let verdicts = limit::judge(self.limits(), &readings)?;
@@ -125,40 +154,70 @@ impl ReportOptions {
             files.push((path, results.evaluator.save(&mut buffer)?.into()));
         }
         if let Some(path) = &self.report {
-            files.push((path, page::render(results, &readings).into()));
+            let title = self.title.as_deref().unwrap_or("Multi-label evaluation");
+            files.push((path, page::render(results, &readings, title).into()));
         }
         write_files(&files)?;
 
-        output::print(&if self.json {
-            output::json(&json::render(results, &readings, self.per_label))
-        } else if self.csv && self.per_label {
-            tables::every_label_metric(results).csv()
-        } else if self.csv {
-            tables::every_metric(&readings).csv()
-        } else {
-            let is_shown = |reading: &&_| {
-                results.shows(reading) || self.limits().any(|limit| limit.is_on(reading))
+        let labels = || Vec::from_iter(0..results.evaluator.labels());
+        let Findings { rows, asked, .. } = &results.findings;
+        let rows = rows.as_ref().filter(|_| asked.rows);
+        if self.json {
+            let extras = json::Extras {
+                per_label: self.per_label,
+                by_frequency: self.by_frequency,
             };
-            let summary = tables::summary(results, readings.iter().filter(is_shown));
-            let mut text = format!(
-                "{}\n\n{}",
-                results
-                    .facts(self.per_label || results.shown.families.contains(Family::Curves))
-                    .join("\n"),
-                summary.text()
-            );
-            if self.per_label {
-                text += &format!(
-                    "\n{}",
-                    tables::per_label(results, 0..results.evaluator.labels()).text()
-                );
-            }
-            text
-        })?;
+            let json = output::json(&json::render(results, &readings, extras));
+            rows.map_or_else(|| output::print(&json), |rows| per_row::print_json(&json, rows))
+        } else if self.csv && self.per_label {
+            output::print(&tables::every_label_metric(results, &labels()).csv())
+        } else if let Some(rows) = rows.filter(|_| self.csv) {
+            per_row::print_csv(rows)
+        } else if self.csv {
+            output::print(&tables::every_metric(results, &readings).csv())
+        } else {
+            output::print(&self.text(results, &readings))
+        }?;
         if verdicts.is_empty() {
             Ok(())
         } else {
             Err(Failure::MissedLimit(verdicts.join("; ")))
         }
+    }
+
+    fn text(&self, results: &Results, readings: &[Reading]) -> String {
+        let findings @ Findings { asked, .. } = &results.findings;
+        let is_shown = |reading: &&Reading| {
+            results.shows(reading) || self.limits().any(|limit| limit.key == reading.key)
+        };
+        let shown = readings.iter().filter(is_shown);
+        let replicates = findings.replicates.as_ref().filter(|_| asked.intervals);
+        let with_curves = self.lists_labels() || results.shown.families.contains(Family::Curves);
+        let mut parts = vec![
+            results.facts(with_curves).join("\n") + "\n",
+            tables::summary(results, shown.clone(), replicates).text(),
+        ];
+        if let Some(groups) = &findings.groups {
+            let keys: Vec<_> = shown.map(|reading| reading.key).collect();
+            parts.push(tables::groups(groups, &keys).text());
+        }
+        if self.by_frequency {
+            parts.push(tables::by_frequency(results).text());
+        }
+        if self.per_label {
+            let labels = Vec::from_iter(0..results.evaluator.labels());
+            parts.push(tables::per_label(results, &labels, false).text());
+        }
+        if let Some(confusions) = findings.confusions.as_ref().filter(|_| asked.confusions) {
+            parts.push(match &confusions[..] {
+                [] => "no row both misses a label and has a wrong one\n".into(),
+                confusions => tables::confusions(results, confusions).text(),
+            });
+        }
+        if let Some(rows) = findings.rows.as_ref().filter(|_| asked.rows) {
+            let table = tables::rows(rows.worst(), &rows.keys).text();
+            parts.push(format!("the worst rows by {}\n{table}", rows.keys[0]));
+        }
+        parts.join("\n")
     }
 }

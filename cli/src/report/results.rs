@@ -6,11 +6,12 @@ use std::{
 };
 
 use labelmeter::{
-    Argument, CurvePoint, Decision, ErrorKind, Families, Family, Metric, ScoreType, SortedScores,
+    Argument, CurvePoint, ErrorKind, Families, Family, HierarchicalMetric, HierarchicalTotals, Interval, Metric, ScoreType, SortedScores,
     Ties, ZeroDivision,
 };
 use rayon::prelude::*;
 
+use super::{findings::{Findings, NO_INTERVAL}, key::Key, reading::Reading};
 use crate::{
     failure::{Result, counted},
     heap::Evaluator,
@@ -37,6 +38,7 @@ pub struct Results {
     pub curves: Curves,
     pub shown: Shown,
     pub origin: Origin,
+    pub findings: Findings,
 }
 
 /// What the table of metrics holds, beside any metric that has a limit.
@@ -68,33 +70,19 @@ pub enum Origin {
     Snapshots(u64),
 }
 
-/// A metric's value over all labels, and what qualifies it.
-pub struct Reading {
-    pub metric: Metric,
-    pub cutoff: Option<u32>,
-    pub name: String,
-    pub value: Option<f64>,
-    pub standard_error: Option<f64>,
-    /// How many rows or labels, as `unit` says, it does not count.
-    pub left_out: u64,
-    pub unit: &'static str,
-    /// The lowest and highest value over all orders of tied labels, if ties move it.
-    pub tie_range: Option<[f64; 2]>,
-    /// Where the exact value lies, if this is an estimate.
-    pub bounds: Option<[f64; 2]>,
-    /// Why there is no value, or how far it can be trusted.
-    pub remark: Option<String>,
-}
-
-pub fn needs_scores(metric: Metric) -> bool {
-    metric != Metric::HammingLoss && metric.family() != Family::Sets
-}
-
 fn value_of(evaluator: &Evaluator, metric: Metric, at: Option<usize>) -> labelmeter::Result<f64> {
     at.map_or_else(
         || evaluator.value(metric),
         |at| evaluator.value_at(metric, at),
     )
+}
+
+/// What some totals alone say, if anything.
+pub fn value_in(evaluator: &Evaluator, hierarchy: Option<&HierarchicalTotals>, key: Key) -> Option<f64> {
+    match key {
+        Key::Metric(metric, cutoff) => value_of(evaluator, metric, cutoff.map(|k| k as usize)).ok(),
+        Key::Hierarchical(metric) => hierarchy?.value(metric, &evaluator.options()).ok(),
+    }
 }
 
 impl Results {
@@ -123,7 +111,7 @@ impl Results {
         family == Family::Curves && matches!(self.curves, Curves::Exact(_))
     }
 
-    fn sorted(&self, family: Family) -> Option<MutexGuard<'_, SortedScores<Vec<u64>>>> {
+    pub fn sorted(&self, family: Family) -> Option<MutexGuard<'_, SortedScores<Vec<u64>>>> {
         match &self.curves {
             Curves::Exact(sorted) if family == Family::Curves => {
                 Some(sorted.lock().expect("no thread panics"))
@@ -138,7 +126,7 @@ impl Results {
             move |family| self.has(family) || (family == Family::Curves && is_over_budget);
         let metrics = Metric::ALL.iter().copied();
         metrics.filter(move |&metric| {
-            is_known(metric.family()) && (self.has_scores() || !needs_scores(metric))
+            is_known(metric.family()) && (self.has_scores() || !Key::from(metric).needs_scores())
         })
     }
 
@@ -172,13 +160,7 @@ impl Results {
     /// Where a metric's exact value lies, if the bins leave that open.
     pub fn bounds(&self, metric: Metric, at: Option<usize>) -> Option<[f64; 2]> {
         // Asking costs three passes over the bins, and each 8-bit score has one of its own.
-        let has_exact_bins = matches!(
-            self.origin,
-            Origin::Files {
-                score_type: Some(ScoreType::I8 | ScoreType::U8),
-                ..
-            }
-        );
+        let has_exact_bins = matches!(self.score_type(), Some(ScoreType::I8 | ScoreType::U8));
         let is_binned =
             metric.family() == Family::Curves && !self.is_sorted(Family::Curves) && !has_exact_bins;
         let (low, high) = is_binned.then(|| self.evaluator.bounds(metric, at).ok())??;
@@ -186,32 +168,40 @@ impl Results {
     }
 
     /// Every metric over all labels that the totals give.
-    pub fn readings(&self) -> Result<Vec<Reading>> {
-        let mut wanted = Vec::new();
-        for metric in self.metrics() {
-            let cutoffs = match metric.argument() {
-                Argument::None => vec![None],
-                Argument::Cutoff => self
-                    .evaluator
-                    .options()
-                    .cutoffs
-                    .iter()
-                    .copied()
-                    .map(Some)
-                    .collect(),
-                _ => continue,
-            };
-            wanted.extend(cutoffs.into_iter().map(|cutoff| (metric, cutoff)));
-        }
-        // With many labels, reading the curves takes longer than filling them.
-        let readings: Vec<_> = (wanted.into_par_iter().with_max_len(1))
-            .map(|(metric, cutoff)| self.read(metric, cutoff))
-            .collect();
-        readings.into_iter().filter_map(Result::transpose).collect()
+    pub fn keys(&self) -> Vec<Key> {
+        let mut keys = Key::all(self.metrics(), &self.evaluator.options());
+        let hierarchical = self.findings.hierarchy.iter().flat_map(|_| HierarchicalMetric::ALL);
+        keys.extend(hierarchical.copied().map(Key::Hierarchical));
+        keys
     }
 
-    fn read(&self, metric: Metric, cutoff: Option<u32>) -> Result<Option<Reading>> {
-        let (evaluator, at) = (&self.evaluator, cutoff.map(|cutoff| cutoff as usize));
+    pub fn readings(&self) -> Result<Vec<Reading>> {
+        // With many labels, reading the curves takes longer than filling them.
+        let readings: Vec<_> = (self.keys().into_par_iter().with_max_len(1))
+            .map(|key| self.read(key).map(|reading| self.with_interval(reading)))
+            .collect();
+        readings.into_iter().collect()
+    }
+
+    fn with_interval(&self, mut reading: Reading) -> Reading {
+        if let Some((replicates, value)) = self.findings.replicates.as_ref().zip(reading.value) {
+            match Interval::of(value, replicates.of(reading.key), replicates.level) {
+                Ok(interval) => reading.interval = Some([interval.low, interval.high]),
+                Err(_) if self.findings.asked.intervals => {
+                    reading.remark.get_or_insert(NO_INTERVAL.into());
+                }
+                Err(_) => {}
+            }
+        }
+        reading
+    }
+
+    fn read(&self, key: Key) -> Result<Reading> {
+        let evaluator = &self.evaluator;
+        let Some((metric, at)) = key.question() else {
+            let value = value_in(evaluator, self.findings.hierarchy.as_ref(), key);
+            return Ok(Reading::bare(key, value));
+        };
         let value = match self.sorted(metric.family()) {
             Some(mut sorted) => sorted.value(metric),
             None => value_of(evaluator, metric, at),
@@ -223,7 +213,9 @@ impl Results {
                 bounds.map(|bounds| format!("estimate; the exact value is {}", range(bounds))),
             ),
             Err(error) => match error.kind() {
-                ErrorKind::NoPropensities => return Ok(None),
+                ErrorKind::Undefined if metric == Metric::DPrime => {
+                    (None, Some("it takes a macro ROC AUC between 0 and 1".into()))
+                }
                 ErrorKind::Undefined => (None, None),
                 ErrorKind::FamilyNotEnabled => (
                     None,
@@ -238,10 +230,6 @@ impl Results {
                 _ => return Err(error.into()),
             },
         };
-        let name = match cutoff {
-            Some(cutoff) => format!("{}{cutoff}", metric.name().trim_end_matches('k')),
-            None => metric.name().into(),
-        };
         // Each question costs the library a pass over the labels, so none is asked in vain.
         let left_out_of = |total: u64| {
             let count = match self.sorted(metric.family()) {
@@ -250,8 +238,8 @@ impl Results {
             };
             count.map_or(0, |count| total.saturating_sub(count))
         };
-        let (left_out, unit, standard_error) = match name.split('_').next() {
-            Some("macro" | "weighted") => (left_out_of(evaluator.labels() as u64), "label", None),
+        let (left_out, unit, standard_error) = match metric.name().split('_').next() {
+            Some("macro" | "weighted" | "d") => (left_out_of(evaluator.labels() as u64), "label", None),
             Some("micro") => (0, "row", None),
             _ => (
                 left_out_of(evaluator.rows()),
@@ -259,18 +247,17 @@ impl Results {
                 evaluator.standard_error(metric, at).ok(),
             ),
         };
-        Ok(Some(Reading {
-            metric,
-            cutoff,
-            name,
+        Ok(Reading {
+            key,
             value,
+            interval: None,
             standard_error,
             left_out,
             unit,
             tie_range: value.and_then(|value| self.tie_range(metric, at, value)),
             bounds,
             remark,
-        }))
+        })
     }
 
     fn tie_range(&self, metric: Metric, at: Option<usize>, value: f64) -> Option<[f64; 2]> {
@@ -290,19 +277,46 @@ impl Results {
     /// Whether a reading belongs in the table on the terminal.
     pub fn shows(&self, reading: &Reading) -> bool {
         let families = self.evaluator.options().families;
+        let Some((metric, _)) = reading.key.question() else {
+ return true;
+};
         match self.shown {
             Shown {
                 is_default: true, ..
-            } if !self.has_scores() => WITHOUT_SCORES.contains(&reading.metric),
+            } if !self.has_scores() => WITHOUT_SCORES.contains(&metric),
             Shown {
                 is_default: true, ..
             } if !families.contains(Family::Five) => true,
-            shown => shown.families.contains(reading.metric.family()),
+            shown => shown.families.contains(metric.family()),
         }
     }
 
-    /// What was evaluated and how, in a few lines.
-    pub fn facts(&self, with_curves: bool) -> Vec<String> {
+    /// The one threshold or each label's, and the k of a top k.
+    pub fn decision_parts(&self) -> (Option<f64>, Option<&[f64]>, Option<u32>) {
+        match self.evaluator.options().decision.parts() {
+            // Beside a top k, the library has one threshold as many equal ones.
+            (_, Some([first, rest @ ..]), Some(k)) if rest.iter().all(|it| it == first) => (Some(*first), None, Some(k)),
+            parts => parts,
+        }
+    }
+
+    /// How scores became predictions, in a few words each.
+    pub fn decision(&self) -> Vec<String> {
+        let (options, (threshold, thresholds, top)) = (self.evaluator.options(), self.decision_parts());
+        let threshold = match threshold {
+            Some(threshold) => Some(format!("threshold: {threshold:?}")),
+            None => thresholds.map(|_| "threshold: per label".into()),
+        };
+        let parts = [
+            options.logits.then(|| "scores: logits".into()),
+            top.map(|k| format!("predicted: top {k}")),
+            threshold,
+        ];
+        parts.into_iter().flatten().filter(|_| self.has_scores()).collect()
+    }
+
+    /// How many rows and labels there are, and which conventions apply, in a few words each.
+    pub fn scope(&self) -> [Vec<String>; 2] {
         let (evaluator, options) = (&self.evaluator, self.evaluator.options());
         let row = if options.weighted {
             "weighted row"
@@ -319,7 +333,7 @@ impl Results {
             Origin::Files {
                 rows,
                 missing_cells,
-                score_type,
+                ..
             } => {
                 let weightless = rows - evaluator.rows();
                 what.extend(
@@ -329,10 +343,6 @@ impl Results {
                 what.extend(
                     (missing_cells > 0).then(|| counted(missing_cells, "missing truth cell")),
                 );
-                if let Some(integer @ (ScoreType::I8 | ScoreType::U8 | ScoreType::I16)) = score_type
-                {
-                    what.push(format!("{integer} scores, dequantised (see --scale)"));
-                }
             }
         }
         how.extend((options.ties != Ties::Convention).then(|| format!("ties: {}", options.ties)));
@@ -340,12 +350,23 @@ impl Results {
             (options.zero_division != ZeroDivision::Convention)
                 .then(|| format!("0/0: {}", options.zero_division)),
         );
-        how.extend(match options.decision {
-            _ if !self.has_scores() => None,
-            Decision::Threshold(threshold) => Some(format!("threshold: {threshold:?}")),
-            Decision::Top(k) => Some(format!("predicted: top {k}")),
-            _ => Some("threshold: per label".into()),
-        });
+        [what, how]
+    }
+
+    pub fn score_type(&self) -> Option<ScoreType> {
+        match self.origin {
+            Origin::Files { score_type, .. } => score_type,
+            Origin::Snapshots(_) => None,
+        }
+    }
+
+    /// What was evaluated and how, in a few lines.
+    pub fn facts(&self, with_curves: bool) -> Vec<String> {
+        let ([mut what, mut how], options) = (self.scope(), self.evaluator.options());
+        if let Some(integer @ (ScoreType::I8 | ScoreType::U8 | ScoreType::I16)) = self.score_type() {
+            what.push(format!("{integer} scores, dequantised (see --scale)"));
+        }
+        how.extend(self.decision());
         let mut facts = vec![what.join(", "), how.join(", ")];
         if !with_curves || !self.has(Family::Curves) {
             return facts;

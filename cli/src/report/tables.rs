@@ -1,14 +1,20 @@
-//! The tables of metrics and of labels.
+//! The tables of metrics, labels, groups and rows.
 
 use labelmeter::{Family, Metric};
 
-use super::results::{Reading, Results};
+use super::{
+    findings::{Confusion, Groups, Replicates, Row},
+    key::Key,
+    labels::{BAND_NAMES, bands, frequency},
+    reading::{Reading, find},
+    results::Results,
+};
 use crate::{
     failure::counted,
     output::table::{Cell, Table, range, rounded},
 };
 
-/// The columns of the table of labels that people read.
+/// The columns of the table of labels that people read, after the support.
 const LABEL_COLUMNS: [(&str, Metric); 8] = [
     ("tp", Metric::LabelTruePositives),
     ("fp", Metric::LabelFalsePositives),
@@ -20,11 +26,20 @@ const LABEL_COLUMNS: [(&str, Metric); 8] = [
     ("ap", Metric::LabelAp),
 ];
 
-pub fn summary<'a>(results: &Results, readings: impl Iterator<Item = &'a Reading>) -> Table {
+/// How many confusions are listed for people.
+const LISTED_CONFUSIONS: usize = 10;
+
+/// With intervals, if it is given their replicates.
+pub fn summary<'a>(
+    results: &Results,
+    readings: impl Iterator<Item = &'a Reading>,
+    replicates: Option<&Replicates>,
+) -> Table {
     let has_errors = results.shown.families.contains(Family::StandardErrors);
     let mut table = Table::new([
         "metric",
         "value",
+        &replicates.map(Replicates::heading).unwrap_or_default(),
         "std error",
         "better",
         "left out",
@@ -35,10 +50,11 @@ pub fn summary<'a>(results: &Results, readings: impl Iterator<Item = &'a Reading
         let error = reading.standard_error.filter(|_| has_errors).map(rounded);
         let left_out = (reading.left_out > 0).then(|| counted(reading.left_out, reading.unit));
         table.rows.push(vec![
-            reading.name.as_str().into(),
+            reading.key.to_string().into(),
             Cell::Number(reading.value),
+            Cell::Figures(replicates.and(reading.interval).map(range).unwrap_or_default()),
             Cell::Figures(error.unwrap_or_default()),
-            reading.metric.direction().name().into(),
+            reading.key.direction().name().into(),
             Cell::Figures(left_out.unwrap_or_default()),
             Cell::Figures(reading.tie_range.map(range).unwrap_or_default()),
             reading.remark.clone().unwrap_or_default().into(),
@@ -48,8 +64,9 @@ pub fn summary<'a>(results: &Results, readings: impl Iterator<Item = &'a Reading
     table
 }
 
-/// For programs: always the same columns.
-pub fn every_metric(readings: &[Reading]) -> Table {
+/// For programs: always the same columns, and after them any that a flag adds.
+pub fn every_metric(results: &Results, readings: &[Reading]) -> Table {
+    let (has_intervals, groups) = (results.findings.asked.intervals, &results.findings.groups);
     let mut table = Table::new([
         "metric",
         "value",
@@ -61,20 +78,31 @@ pub fn every_metric(readings: &[Reading]) -> Table {
         "bound_low",
         "bound_high",
     ]);
-    for reading in readings {
-        let bound = |end: usize| Cell::Number(reading.bounds.map(|bounds| bounds[end]));
-        let tie_end = |end: usize| Cell::Number(reading.tie_range.map(|range| range[end]));
-        table.rows.push(vec![
-            reading.name.as_str().into(),
-            Cell::Number(reading.value),
-            Cell::Number(reading.standard_error),
-            reading.metric.direction().name().into(),
-            Cell::Count(reading.left_out as f64),
-            tie_end(0),
-            tie_end(1),
-            bound(0),
-            bound(1),
-        ]);
+    if has_intervals {
+        (table.header).extend(["interval_low", "interval_high"].map(String::from));
+    }
+    if groups.is_some() {
+        table.header.extend(["by", "group"].map(String::from));
+    }
+    let ends = |ends: Option<[f64; 2]>| [0, 1].map(|end| Cell::Number(ends.map(|it| it[end])));
+    let mut add = |readings: &[Reading], group: [&str; 2]| {
+        for reading in readings {
+            let mut row = vec![
+                reading.key.to_string().into(),
+                Cell::Number(reading.value),
+                Cell::Number(reading.standard_error),
+                reading.key.direction().name().into(),
+                Cell::Count(reading.left_out as f64),
+            ];
+            row.extend([reading.tie_range, reading.bounds].into_iter().flat_map(ends));
+            row.extend(ends(reading.interval).into_iter().filter(|_| has_intervals));
+            row.extend(group.map(Cell::from).into_iter().filter(|_| groups.is_some()));
+            table.rows.push(row);
+        }
+    };
+    add(readings, ["", ""]);
+    if let Some(Groups { column, groups }) = groups {
+        (groups.iter()).for_each(|group| add(&group.readings, [column, &group.name]));
     }
     table
 }
@@ -84,37 +112,34 @@ pub fn short_name(metric: Metric) -> &'static str {
     metric.name().trim_start_matches("label_")
 }
 
-pub fn per_label(results: &Results, labels: impl IntoIterator<Item = usize>) -> Table {
+/// `with_chance` adds the AP of guessing.
+pub fn per_label(results: &Results, labels: &[usize], with_chance: bool) -> Table {
     let available = results.label_metrics();
-    let columns = LABEL_COLUMNS
-        .into_iter()
-        .filter(|(_, metric)| available.contains(metric));
-    label_table(results, labels, &columns.collect::<Vec<_>>())
+    let columns = LABEL_COLUMNS.into_iter().filter(|(_, metric)| available.contains(metric));
+    let mut table = label_table(results, labels, &columns.collect::<Vec<_>>());
+    table.header.insert(1, "support".into());
+    table.header.extend(with_chance.then(|| "chance".into()));
+    for (row, &label) in table.rows.iter_mut().zip(labels) {
+        let frequency = frequency(results, label);
+        row.insert(1, Cell::Count(frequency.support));
+        row.extend(with_chance.then_some(Cell::Number(Some(frequency.chance))));
+    }
+    table
 }
 
-pub fn every_label_metric(results: &Results) -> Table {
-    let columns = results
-        .label_metrics()
-        .into_iter()
-        .map(|metric| (short_name(metric), metric));
-    label_table(
-        results,
-        0..results.evaluator.labels(),
-        &columns.collect::<Vec<_>>(),
-    )
+pub fn every_label_metric(results: &Results, labels: &[usize]) -> Table {
+    let columns = results.label_metrics().into_iter();
+    let columns: Vec<_> = columns.map(|metric| (short_name(metric), metric)).collect();
+    label_table(results, labels, &columns)
 }
 
-fn label_table(
-    results: &Results,
-    labels: impl IntoIterator<Item = usize>,
-    columns: &[(&str, Metric)],
-) -> Table {
+fn label_table(results: &Results, labels: &[usize], columns: &[(&str, Metric)]) -> Table {
     let mut table = Table::new(
         ["label"]
             .into_iter()
             .chain(columns.iter().map(|&(name, _)| name)),
     );
-    for label in labels {
+    for &label in labels {
         let cells = columns
             .iter()
             .map(|&(_, metric)| match results.label_value(metric, label) {
@@ -131,4 +156,82 @@ fn is_count(metric: Metric) -> bool {
     ["_positives", "_negatives"]
         .iter()
         .any(|end| metric.name().ends_with(end))
+}
+
+/// The means over the frequent, the middling and the rare labels.
+pub fn by_frequency(results: &Results) -> Table {
+    let columns = bands(results);
+    let names = columns.iter().map(|&(metric, _)| short_name(metric));
+    let mut table = Table::new(["band", "labels", "least support"].into_iter().chain(names));
+    let sizes = columns.first().into_iter().flat_map(|(_, bands)| bands);
+    for (index, band) in sizes.enumerate().filter(|(_, band)| band.labels > 0) {
+        let start = [
+            BAND_NAMES[index].into(),
+            Cell::Count(band.labels as f64),
+            Cell::Count(band.least_support),
+        ];
+        let means = columns.iter().map(|(_, it)| Cell::Number(it[index].mean));
+        table.rows.push(start.into_iter().chain(means).collect());
+    }
+    table
+}
+
+fn group_name(name: &str) -> &str {
+    if name.is_empty() { "(empty)" } else { name }
+}
+
+fn group_value(readings: &[Reading], key: Key) -> Cell {
+    Cell::Number(find(readings, key).and_then(|reading| reading.value))
+}
+
+/// A line for each group, or for each metric if that makes the table narrower.
+pub fn groups(Groups { column, groups }: &Groups, keys: &[Key]) -> Table {
+    if keys.len() > groups.len().max(8) {
+        let names = groups.iter().map(|group| group_name(&group.name));
+        let mut table = Table::new([column.as_str()].into_iter().chain(names));
+        let sizes = groups.iter().map(|group| Cell::Count(group.rows as f64));
+        table.rows.push(["rows".into()].into_iter().chain(sizes).collect());
+        for &key in keys {
+            let values = groups.iter().map(|it| group_value(&it.readings, key));
+            (table.rows).push([key.to_string().into()].into_iter().chain(values).collect());
+        }
+        return table;
+    }
+    let start = [column.clone(), "rows".into()];
+    let mut table = Table::new(start.into_iter().chain(keys.iter().map(Key::to_string)));
+    for group in groups {
+        let start = [group_name(&group.name).into(), Cell::Count(group.rows as f64)];
+        let values = keys.iter().map(|&key| group_value(&group.readings, key));
+        table.rows.push(start.into_iter().chain(values).collect());
+    }
+    table
+}
+
+/// `names` are those of the rows' values.
+pub fn rows<'a>(
+    rows: impl IntoIterator<Item = &'a Row>,
+    names: impl IntoIterator<Item: ToString>,
+) -> Table {
+    let names = names.into_iter().map(|name| name.to_string());
+    let mut rows = rows.into_iter().peekable();
+    let id = rows.peek().and_then(|row| row.id.as_ref()).map(|_| "id".into());
+    let mut table = Table::new(["row".into()].into_iter().chain(id).chain(names));
+    for row in rows {
+        let start = [Cell::Count(row.number as f64)].into_iter().chain(row.id.as_ref().map(Cell::from));
+        let values = row.values.iter().map(|&it| Cell::Number((!it.is_nan()).then_some(it)));
+        table.rows.push(start.chain(values).collect());
+    }
+    table
+}
+
+pub fn confusions(results: &Results, confusions: &[Confusion]) -> Table {
+    let mut table = Table::new(["missed", "predicted in its place", "rows"]);
+    for confusion in confusions.iter().take(LISTED_CONFUSIONS) {
+        table.rows.push(vec![
+            results.label_name(confusion.missed).into(),
+            results.label_name(confusion.predicted).into(),
+            Cell::Count(confusion.rows),
+        ]);
+    }
+    table
 }

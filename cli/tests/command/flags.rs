@@ -212,7 +212,7 @@ fn the_page_lists_the_worst_label_first() {
 
 #[test]
 fn help_has_examples() {
-    for command in ["", "evaluate", "merge"] {
+    for command in ["", "evaluate", "diff", "merge"] {
         assert!(
             Folder::new()
                 .run(&format!("{command} --help"))

@@ -8,12 +8,14 @@ use labelmeter_cli::{
     read::{
         dataset::{Dataset, Purpose},
         files::Files,
+        hierarchy,
         name_list::read_names,
         options::{Form, ReadOptions, Unmatched},
         sequence::Sequences,
         snapshots::for_each_snapshot,
         source::Source,
         values::{Decoded, Numbers},
+        vocabulary::Vocabulary,
     },
 };
 
@@ -304,4 +306,20 @@ fn names_and_snapshots() {
             },
         )
     });
+}
+
+#[test]
+fn hierarchies() {
+    let names = Vocabulary::of(["cat", "dog", "owl"].map(String::from).into());
+    fuzz(
+        &[
+            "parent;child\r\npet;cat\r\npet;\"dog\"\r\n;owl\r\n".into(),
+            "cat,pet\ndog,cat\npet,0\n1,2\nowl\n".into(),
+            "<labels><label name='pet'><label name='cat'/></label></labels>".into(),
+        ],
+        |path, _| {
+            let read = |names| hierarchy::read(path, 3, names, &ReadOptions::default(), drop);
+            read(None).or(read(Some(&names))).map(drop)
+        },
+    );
 }

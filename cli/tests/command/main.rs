@@ -1,8 +1,10 @@
 //! Tests of the built program, in one binary so that it links once.
 
+mod analysis;
 mod arrays;
 mod comparing;
 mod datasets;
+mod diff;
 mod flags;
 mod forms;
 mod fuzz;

@@ -100,6 +100,9 @@ fn the_pages_on_the_command_line() {
     let names = truth.lines().next().unwrap().replace(',', "\n");
     let typo = "speech,dog,music,siren,traffic,rain\n0,0,0,0,0,0\n0,high,0,0,0,0\n".to_owned();
 
+    let visits = with_column(&truth, "site", |row| ["north", "south"][row % 2].into());
+    let visits = with_column(&visits, "patient", |row| format!("p{}", row / 2));
+
     let mut folder = Folder::new();
     fs::create_dir_all(folder.path("examples/data")).unwrap();
     for (files, content) in [
@@ -108,9 +111,11 @@ fn the_pages_on_the_command_line() {
             truth,
         ),
         (
-            "examples/data/scores.csv val-scores.csv test-scores.csv scores1.csv",
+            "examples/data/scores.csv scores.csv val-scores.csv test-scores.csv scores1.csv",
             scores,
         ),
+        ("examples/data/int8.csv", checkout("examples/data/int8.csv")),
+        ("visits.csv", visits),
         ("typo.csv", typo),
         ("int8.csv", int8),
         ("serial.log device-1.log device-2.log", log),
@@ -123,6 +128,7 @@ fn the_pages_on_the_command_line() {
             folder = folder.with(file, &content);
         }
     }
+    follow(&checkout("docs/analysis.md"), &folder);
     follow(&checkout("docs/command-line.md"), &folder);
     follow(&checkout("docs/input-files.md"), &folder);
 }

@@ -32,12 +32,13 @@ static const double *some_numbers(size_t count) {
 static const labelmeter_options *some_options(size_t labels) {
     if (random_below(5) == 0) return NULL;
     labelmeter_options o = default_options();
-    o.families = random_below(4) ? some_id(1, 127) : PICK(uint32_t, 1, 2, 3);
+    o.families = random_below(4) ? some_id(1, 255) : PICK(uint32_t, 1, 2, 3);
     o.convention = some_id(0, 3);
     o.ties = random_below(2) ? 0 : some_id(0, 6);
     o.zero_division = some_id(0, 3);
     o.missing_truth = random_below(2) ? 0 : some_id(0, 1);
     o.weighted = random_below(2) ? 0 : some_id(0, 1);
+    o.logits = random_below(3) ? 0 : some_id(0, 1);
     o.bins = some_id(256, 300);
     if (o.weighted && random_below(4) == 0) o.weight_exponent = (int32_t)random_below(2400) - 1200;
     if (random_below(4) == 0) o.threshold = some_number();

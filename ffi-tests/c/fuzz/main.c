@@ -72,6 +72,7 @@ static void ask(const labelmeter_evaluator *e, size_t labels) {
     CHECK(succeeds(labelmeter_bounds(e, metric, at, &lower, &upper)) == !isnan(value));
     CHECK(isnan(value) || (lower <= value && value <= upper));
     CHECK(succeeds(labelmeter_counted(e, metric, at, &counted)) || isnan(value));
+    CHECK(!succeeds(labelmeter_reliability(e, random_below(3), &value, &lower, &upper)) || (value > 0 && lower <= 1 && upper <= 1));
     if (random_below(8) == 0) {
         succeeds(labelmeter_curve(e, some_label(labels), guarded(capacity * sizeof(labelmeter_point)), capacity, &count));
     }
@@ -136,6 +137,56 @@ static void use_sorted_scores(size_t labels) {
         int traced = succeeds(labelmeter_sorted_curve(workspace, given, some_label(labels), guarded(capacity * sizeof(labelmeter_point)), capacity, &count));
         CHECK(sorted || !traced);
     }
+
+    size_t wanted = random_below(3) ? about(labels) : LABELMETER_ALL_LABELS, length = wanted == LABELMETER_ALL_LABELS ? 1 : wanted;
+    uint32_t goal = some_id(1, 5), metrics[] = {LABELMETER_METRIC_MICRO_AP, rarely() ? some_metric(labels, &at) : LABELMETER_METRIC_D_PRIME};
+    succeeds(labelmeter_choose_thresholds(workspace, size, goal, goal > 3 ? some_number() : 0, some_number(), guarded(8 * length), guarded(8 * length), guarded(4 * length), wanted));
+
+    /* Sometimes with another batch than the sorted one, which may give any numbers and no fault. */
+    if (random_below(4) == 0) batch = some_batch(labels, some_id(1, 7));
+    size_t groups = PICK(size_t, 0, 1, 3, 3, 3, 100, 101), rows = about(batch->rows), room = 600;
+    uint8_t *group_of_row = guarded(rows);
+    for (size_t row = 0; row < rows; row++) group_of_row[row] = (uint8_t)(row % 3);
+    succeeds(labelmeter_leave_out_size(labels, groups, &room));
+    room = about(room);
+    double *replicates = guarded(16 * groups);
+    if (succeeds(labelmeter_sorted_leave_out(workspace, size, batch, group_of_row, rows, groups, metrics, 2, guarded(room), room, replicates))) {
+        labelmeter_interval interval;
+        CHECK(sorted);
+        CHECK(!succeeds(labelmeter_jackknife(some_number(), replicates, groups, some_number(), &interval, about(sizeof interval))) || interval.low <= interval.high);
+        CHECK(!succeeds(labelmeter_jackknife_difference(some_number(), 0.5, replicates, some_numbers(groups), groups, some_id(1, 2), some_number(), &interval, sizeof interval)) ||
+              (interval.p >= 0 && interval.p <= 1));
+    }
+    OK(labelmeter_affordable_groups(about(SIZE_MAX), &groups));
+    CHECK(groups >= 2 && groups <= LABELMETER_MAX_GROUPS);
+}
+
+static void find_failures(size_t labels) {
+    const labelmeter_options *options = some_options(labels);
+    const labelmeter_batch *batch = some_batch(labels, some_id(1, 7));
+    labelmeter_evaluator *e = create(labels, options);
+    size_t at, size = 600, length = about(2 * batch->rows), sizes[3];
+    uint32_t metrics[] = {LABELMETER_METRIC_COVERAGE, random_below(2) ? some_metric(labels, &at) : 1}, cutoffs[] = {0, 1};
+    double value, least[3], means[3];
+    if (e) {
+        snapshot before = take(e);
+        succeeds(labelmeter_row_values(e, batch, metrics, cutoffs, 2, guarded(8 * length), length));
+        CHECK(same(take(e), before));
+    }
+    succeeds(labelmeter_confusions_size(labels, options, &size));
+    size = about(size);
+    succeeds(labelmeter_confusions(labels, options, batch, guarded(size), size, guarded(8 * labels * labels), NULL));
+    CHECK(!succeeds(labelmeter_frequency_bands(some_numbers(labels), some_numbers(labels), labels, sizes, least, means)) || sizes[0] + sizes[1] + sizes[2] == labels);
+
+    size_t nodes = about(labels + 3), link_count = random_below(6);
+    uint32_t *links = guarded(8 * link_count);
+    for (size_t end = 0; end < 2 * link_count; end++) links[end] = some_id(0, (uint32_t)labels + 2);
+    const uint64_t none[LABELMETER_HIERARCHY_TOTALS] = {0};
+    uint64_t *totals = guarded_copy(none, sizeof none);
+    succeeds(labelmeter_hierarchy_size(labels, nodes, link_count, &size));
+    size = about(size);
+    CHECK(succeeds(labelmeter_hierarchy_update(totals, labels, nodes, links, link_count, options, batch, guarded(size), size, NULL)) || !memcmp(totals, none, sizeof none));
+    CHECK(!succeeds(labelmeter_hierarchy_value(totals, random_below(2) ? NULL : guarded(sizeof none), options, some_id(1, 4), &value)) || value >= 0);
 }
 
 static void predict(const labelmeter_model *model, size_t features, size_t labels) {
@@ -192,6 +243,7 @@ int main(int argc, char **argv) {
         use_a_window(labels);
         use_evaluators(labels);
         use_sorted_scores(labels);
+        find_failures(labels);
         use_learners(labels);
         release_guarded();
     }

@@ -8,10 +8,13 @@ from . import _abi, metrics
 from ._abi import MISSING
 from ._calls import Error
 from ._catalog import METRICS, Metric
+from ._diff import Change, Diff, diff
 from ._evaluate import ChosenThreshold, choose_threshold, estimate_propensities, evaluate
 from ._evaluator import Evaluator
+from ._failures import confusions, per_row
 from ._options import Options
 from ._result import Result
+from ._table import Table
 from ._weights import PrecisionWarning
 
 __version__: str = _abi.version().decode()
@@ -19,15 +22,21 @@ __version__: str = _abi.version().decode()
 __all__ = [
     "METRICS",
     "MISSING",
+    "Change",
     "ChosenThreshold",
+    "Diff",
     "Error",
     "Evaluator",
     "Metric",
     "Options",
     "PrecisionWarning",
     "Result",
+    "Table",
     "choose_threshold",
+    "confusions",
+    "diff",
     "estimate_propensities",
     "evaluate",
     "metrics",
+    "per_row",
 ]

@@ -15,6 +15,7 @@ MAX_CUTOFFS = 32
 DEFAULT_BINS = 2048
 ALL_LABELS = SIZE_MAX
 MISSING = 255
+MINIMAL_SNAPSHOT_SIZE = 192
 HIERARCHY_TOTALS = 20
 MAX_GROUPS = 100
 DEFAULT_ZERO_POINT = -2147483647
@@ -103,6 +104,7 @@ class Status(IntEnum):
     NOT_A_MEAN = 47
     MIXED_SCORE_TYPES = 48
     TOO_MANY_ROWS_TO_SORT = 49
+    VALUE_TOO_LARGE = 50
     LABELS_DIFFER = 60
     OPTIONS_DIFFER = 61
     NOT_A_SUBSET = 62
@@ -340,6 +342,7 @@ evaluator_size = bind("evaluator_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_v
 init = bind("init", c.c_int32, c.c_void_p, c.c_size_t, c.c_size_t, c.c_void_p, c.c_void_p)
 update_f32 = bind("update_f32", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update_i8 = bind("update_i8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
+update_u8 = bind("update_u8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update = bind("update", c.c_int32, c.c_void_p, c.c_void_p)
 last_fault = bind("last_fault", c.c_int32, c.c_void_p, c.c_void_p)
 reset = bind("reset", c.c_int32, c.c_void_p)
@@ -400,6 +403,7 @@ hierarchy_value = bind(
     c.c_uint32,
     c.c_void_p,
 )
+affordable_groups = bind("affordable_groups", c.c_int32, c.c_size_t, c.c_void_p)
 jackknife = bind(
     "jackknife",
     c.c_int32,
@@ -489,6 +493,7 @@ train = bind(
     c.c_void_p,
 )
 options_init = bind("options_init", c.c_int32, c.c_void_p, c.c_size_t)
+missing_feature = bind("missing_feature", c.c_int32, c.c_void_p, c.c_void_p)
 estimate_propensities = bind(
     "estimate_propensities",
     c.c_int32,
@@ -501,6 +506,15 @@ estimate_propensities = bind(
 )
 value = bind("value", c.c_int32, c.c_void_p, c.c_uint32, c.c_void_p)
 value_at = bind("value_at", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
+value_fixed = bind(
+    "value_fixed",
+    c.c_int32,
+    c.c_void_p,
+    c.c_uint32,
+    c.c_size_t,
+    c.c_uint32,
+    c.c_void_p,
+)
 counted = bind("counted", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
 standard_error = bind("standard_error", c.c_int32, c.c_void_p, c.c_uint32, c.c_size_t, c.c_void_p)
 rows = bind("rows", c.c_int32, c.c_void_p, c.c_void_p)
@@ -524,3 +538,51 @@ snapshot_size = bind("snapshot_size", c.c_int32, c.c_void_p, c.c_void_p)
 save = bind("save", c.c_int32, c.c_void_p, c.c_void_p, c.c_size_t, c.c_void_p)
 load_size = bind("load_size", c.c_int32, c.c_void_p, c.c_size_t, c.c_void_p)
 load = bind("load", c.c_int32, c.c_void_p, c.c_size_t, c.c_void_p, c.c_size_t, c.c_void_p)
+window_size = bind("window_size", c.c_int32, c.c_size_t, c.c_void_p, c.c_size_t, c.c_void_p)
+window_init = bind(
+    "window_init",
+    c.c_int32,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)
+window_evaluator = bind("window_evaluator", c.c_int32, c.c_void_p, c.c_void_p)
+window_update = bind("window_update", c.c_int32, c.c_void_p, c.c_void_p)
+window_update_f32 = bind(
+    "window_update_f32",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+)
+window_update_i8 = bind(
+    "window_update_i8",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+)
+window_update_u8 = bind(
+    "window_update_u8",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+)
+window_advance = bind("window_advance", c.c_int32, c.c_void_p)
+window_reset = bind("window_reset", c.c_int32, c.c_void_p)
+window_block_snapshot_size = bind("window_block_snapshot_size", c.c_int32, c.c_void_p, c.c_void_p)
+window_save_block = bind(
+    "window_save_block",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)

@@ -10,22 +10,30 @@ from . import _arrays, _frames, _listed
 from ._batch import Batch, matrix
 from ._calls import Error, choose, warn
 from ._names import Names, finder, order
-from ._options import Options
+from ._options import Options, settled
 
 UnknownLabels = Literal["error", "ignore", "count"]
 
 _PER_LABEL: tuple[Literal["threshold", "propensities"], ...] = ("threshold", "propensities")
 
+# The inputs that put each row into a group, and all that have one value for each row.
+_GROUPINGS = ("by", "clusters")
+_VECTORS = ("weights", *_GROUPINGS)
+
+# Logits show at once, so only this many scores are looked at.
+_SAMPLED_SCORES = 4096
+
 
 @dataclass(frozen=True)
 class Inputs:
-    """`truth`, `scores`, `predictions` and `weights`, as far as given, and their labels' names."""
+    """`truth`, `scores`, `predictions` and the vectors, as far as given, and the labels' names."""
 
     given: dict[str, Any]
     names: Names | None
 
-    def batch(self, missing_truth: bool) -> Batch:
-        batch = Batch(**self.given, missing_truth=missing_truth)
+    def batch(self, missing_truth: bool, ignore_index: float | None = None) -> Batch:
+        given = {name: value for name, value in self.given.items() if name not in _GROUPINGS}
+        batch = Batch(**given, missing_truth=missing_truth, ignore_index=ignore_index)
         if self.names and len(self.names) != batch.labels:
             raise Error(
                 f"the batch has {batch.labels} labels, and there are {len(self.names)} names"
@@ -49,9 +57,9 @@ def align(
     """With `picks`, `labels` may be only some of a frame's columns."""
     if unknown_labels is not None:
         choose("unknown_labels", unknown_labels, dict.fromkeys(("error", "ignore", "count"), 0))
-    inputs = _in_one_row_order({name: it for name, it in given.items() if it is not None})
+    inputs = in_one_row_order(given)
     inputs.setdefault("truth", None)
-    matrices = [name for name in inputs if name != "weights"]
+    matrices = [name for name in inputs if name not in _VECTORS]
     columns = {name: own for name in matrices if (own := _frames.column_names(inputs[name]))}
     picks = picks and bool(labels)
     names = labels or next(iter(columns.values()), None)
@@ -64,7 +72,9 @@ def align(
     return Inputs(inputs, names)
 
 
-def _in_one_row_order(inputs: dict[str, Any]) -> dict[str, Any]:
+def in_one_row_order(given: Mapping[str, Any]) -> dict[str, Any]:
+    """Those that are not None, with every pandas index in the order of the first."""
+    inputs = {name: value for name, value in given.items() if value is not None}
     indexes = [(name, _frames.row_index(value)) for name, value in inputs.items()]
     indexes = [(name, index) for name, index in indexes if index is not None]
     for name, index in indexes[1:]:
@@ -86,7 +96,7 @@ def _with_lists(
     inputs: Inputs, lists: Mapping[str, _listed.Rows], unknown_labels: UnknownLabels | None
 ) -> Inputs:
     given, names = dict(inputs.given), inputs.names
-    others = [name for name in given if name not in (*lists, "weights")]
+    others = [name for name in given if name not in (*lists, *_VECTORS)]
     if names is None and others:
         reason = f"{next(iter(lists))} lists labels by name, and {others[0]} has no names"
         raise Error(f"{reason}: pass them in its order as labels")
@@ -136,7 +146,7 @@ def _widened(cells: Any, columns: int) -> Any:
 
 def by_label(options: Options, names: Names | None) -> tuple[Options, Names | None]:
     """Puts values that are given by name in the labels' order. Without `names`, theirs count."""
-    options = options.copy()
+    options = settled(options)
     for option in _PER_LABEL:
         value: Any = options.get(option)
         if not isinstance(value, Mapping) and _frames.row_index(value) is None:
@@ -162,3 +172,15 @@ def warn_of_bits(batch: Batch, scale: float | None) -> None:
     if all(part.min() >= 0 and part.max() <= 1 for part in (cells[:1], cells)) and cells.any():
         reason = f"scores of {cells.dtype} are quantised, and these are all 0 or 1"
         warn(f"{reason}: pass predicted sets as predictions=")
+
+
+def warn_of_logits(batch: Batch) -> None:
+    """For a batch that meets the default threshold."""
+    if "scores" not in batch.views or "predictions" in batch.views:
+        return
+    cells = batch.views["scores"].arrays[-1]
+    sample = _arrays.widened(cells[: 1 + _SAMPLED_SCORES // max(1, cells.shape[1])])
+    # fastText's probabilities reach 1.00001.
+    if sample.dtype.kind == "f" and (sample.min(initial=0) < 0 or sample.max(initial=0) > 1.001):
+        reason = "some scores lie outside 0 to 1, and the threshold is 0.5"
+        warn(f"{reason}: pass logits=True for logits, or a threshold")

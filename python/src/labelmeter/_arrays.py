@@ -174,6 +174,15 @@ def as_indicators(name: str, array: Array, missing: bool) -> Array:
     return indicators
 
 
+def with_missing(truth: Array, marker: float) -> Array:
+    """The truth as bytes, in which the cells that held `marker` are missing."""
+    truth = widened(truth)
+    unknown = truth == np.asarray(marker)
+    indicators = as_indicators("truth", np.where(unknown, truth.dtype.type(0), truth), True)
+    indicators[unknown] = _abi.MISSING
+    return indicators
+
+
 def with_rows_in_place(array: Array) -> Array:
     """A matrix whose rows are each contiguous, at a stride that the library can follow."""
     between_rows, between_cells = array.strides

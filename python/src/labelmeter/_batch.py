@@ -1,5 +1,6 @@
 """Describes truth, scores, predictions and weights to the library."""
 
+import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,9 @@ import numpy as np
 from . import _abi, _arrays
 from ._arrays import Array
 from ._calls import Error, filled, warn
+
+# Some of the rows, by their indices.
+Rows = slice | Array
 
 _MAX_INDEX = 2**32 - 1
 _NEUTRAL_ZERO_POINTS = (0, _abi.DEFAULT_ZERO_POINT)
@@ -71,6 +75,17 @@ def _sparse(cells: Any, scores: Array | None = None) -> View:
     return View(struct, (offsets, labels, scores))
 
 
+def _taken(view: View, rows: Rows) -> View:
+    if view.struct.layout == _abi.LAYOUTS["dense"]:
+        return _dense(view.arrays[0][rows])
+    offsets, labels, *scores = view.arrays
+    starts, ends = offsets[:-1][rows].astype(np.int64), offsets[1:][rows]
+    own = np.concatenate([[0], np.cumsum(ends - starts)])
+    entries = np.arange(own[-1]) + np.repeat(starts - own[:-1], ends - starts)
+    cells = _arrays.Csr((len(starts), 0), own, labels[entries], entries)
+    return _sparse(cells, *(values[entries] for values in scores))
+
+
 def _entries(name: str, cells: Any) -> Array:
     """A CSR matrix's values, as one column."""
     return _arrays.numbers(name, cells.data)[:, np.newaxis]
@@ -117,9 +132,12 @@ class Batch:
         predictions: Any = None,
         weights: Any = None,
         missing_truth: bool = False,
+        ignore_index: float | None = None,
     ) -> None:
         self.truth = truth = matrix("truth", truth)
         self.rows, self.labels = map(int, truth.shape)
+        if ignore_index is not None and isinstance(truth, np.ndarray):
+            truth, missing_truth = _arrays.with_missing(truth, ignore_index), True
         self.views = {"truth": view_sets("truth", truth, missing_truth)}
         if scores is not None:
             scores = self._like_truth("scores", scores)
@@ -130,7 +148,19 @@ class Batch:
             predictions = self._like_truth("predictions", predictions)
             self.views["predictions"] = view_sets("predictions", predictions)
         self.weights = None if weights is None else _arrays.vector("weights", weights, self.rows)
+        self._describe()
 
+    def take(self, rows: Rows) -> "Batch":
+        """Some rows of a batch that the library has accepted. A slice of dense ones is no copy."""
+        part = copy.copy(self)
+        part.truth = None
+        part.rows = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
+        part.views = {name: _taken(view, rows) for name, view in self.views.items()}
+        part.weights = None if self.weights is None else np.ascontiguousarray(self.weights[rows])
+        part._describe()
+        return part
+
+    def _describe(self) -> None:
         self.struct = filled(_abi.Batch, _abi.batch_init)
         self.struct.rows = self.rows
         for name, view in self.views.items():
@@ -145,6 +175,13 @@ class Batch:
         """
         is_stated = options.scale not in (0, 1) or options.zero_point not in _NEUTRAL_ZERO_POINTS
         scores = self.views["scores"].arrays[-1] if "scores" in self.views else None
+        if (
+            options.logits
+            and not options.scale
+            and scores is not None
+            and scores.dtype.kind in "iu"
+        ):
+            raise Error("integer scores are probabilities by default: for logits, pass their scale")
         if not is_stated or scores is None or scores.dtype.kind in "iu":
             return
         reason = "scale and zero_point are for scores of int8, uint8 or int16"

@@ -7,12 +7,16 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _abi, _arrays
-from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
-from ._calls import Error, check, choose, integer
-from ._options import Options, pack_for
+from ._align import UnknownLabels, align, stated_names
+from ._calls import Error, check, choose, counted, integer, warn
+from ._hierarchy import Links
+from ._job import Job
+from ._options import Options
 from ._result import Result
 from ._sorted import SortedScores
-from ._totals import Totals
+
+# A warning names this many labels.
+_NAMED = 20
 
 
 def evaluate(
@@ -23,6 +27,10 @@ def evaluate(
     weights: Any = None,
     labels: Iterable[Any] | None = None,
     unknown_labels: UnknownLabels | None = None,
+    interval: float | None = None,
+    clusters: Any = None,
+    by: Any = None,
+    hierarchy: Links | None = None,
     **options: Unpack[Options],
 ) -> Result:
     """Evaluates scores, predicted sets or both against the truth.
@@ -35,23 +43,25 @@ def evaluate(
     those of frames. A listed name that is no label is an "error", or `unknown_labels` may "ignore"
     it or "count" it as a label that is never relevant. `Options` lists the other keywords.
 
+    `interval` is the level of the result's confidence intervals, and rows with equal `clusters`
+    belong together in them. `by` has a value for each row, and gives the result `groups`.
+    `hierarchy` is pairs of a child and a parent, or maps each child to its parent or parents.
+
     >>> evaluate([[1, 0, 0], [0, 1, 1]], [[0.9, 0.2, 0.6], [0.4, 0.8, 0.3]])["coverage"]
     1.0
     """
+    if clusters is not None and interval is None:
+        raise Error("clusters are for intervals: pass interval=0.95")
     given = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
-    inputs = align(given, stated_names(labels), unknown_labels, picks=True)
-    options, names = by_label(options, inputs.names)
-    batch = inputs.batch(bool(options.get("missing_truth")))
-    warn_of_bits(batch, options.get("scale"))
-    struct, curves = pack_for(batch, options), _abi.FAMILIES["curves"]
-    families, exact = struct.families, None
-    if families & curves and options.get("bins") is None and scores is not None:
-        exact = SortedScores(batch, struct)
-        struct.families &= ~curves
-        # An evaluator, which counts the rows, must have some metrics.
-        if struct.families in (0, _abi.FAMILIES["standard-errors"]):
-            struct.families |= _abi.FAMILIES["five"]
-    return Result(Totals.of(batch, struct), names, exact, families)
+    given |= {"by": by, "clusters": clusters}
+    job = Job(align(given, stated_names(labels), unknown_labels, picks=True), options, hierarchy)
+    result = job.measure()
+    if interval is not None:
+        job.add_intervals(result, interval, job.affordable_groups())
+        job.warn_of_intervals(result)
+    if by is not None:
+        result.groups = job.measure_groups()
+    return result
 
 
 class ChosenThreshold(NamedTuple):
@@ -66,7 +76,9 @@ def choose_threshold(
     scores: Any,
     *,
     goal: str = "f1",
+    level: float | None = None,
     per_label: bool = False,
+    least_support: float = 0,
     weights: Any = None,
     labels: Iterable[Any] | None = None,
     unknown_labels: UnknownLabels | None = None,
@@ -76,18 +88,37 @@ def choose_threshold(
 
     With "f1" or "fbeta", the value is that measure, as `evaluate` then reports it, or NaN. With
     "cardinality", as many cells are predicted as are relevant, and it is their number per row.
-    Infinity predicts nothing.
+    With "precision" or "recall", that rate reaches `level`, and the value is the most of the other.
+    Infinity predicts nothing. A label with fewer relevant rows than `least_support`, by weight,
+    takes the threshold of all cells together.
     """
     goal_id = choose("goal", goal, _abi.GOALS)
+    if (level is None) == (goal in ("precision", "recall")):
+        raise Error('the goals "precision" and "recall" take a level, and no other does')
+    aim = _arrays.real("level", level or 0), _arrays.real("least_support", least_support)
+    if not (level is None or 0 < aim[0] <= 1) or not aim[1] >= 0:
+        raise Error("level must be above 0 and at most 1, and least_support 0 or more")
     given = {"truth": truth, "scores": scores, "weights": weights}
-    inputs = align(given, stated_names(labels), unknown_labels, picks=True)
-    options, _ = by_label(options, inputs.names)
-    batch = inputs.batch(bool(options.get("missing_truth")))
-    exact = SortedScores(batch, pack_for(batch, options))
-    if not per_label:
-        return ChosenThreshold(*exact.choose(goal_id, _abi.ALL_LABELS))
-    choices = [exact.choose(goal_id, label) for label in range(batch.labels)]
-    return ChosenThreshold(*map(np.array, zip(*choices, strict=True)))
+    job = Job(align(given, stated_names(labels), unknown_labels, picks=True), options)
+    thresholds, values, caveats = SortedScores(job.batch, job.struct).choose(
+        goal_id, *aim, per_label
+    )
+
+    def which(caveat: str) -> str:
+        found = np.flatnonzero(caveats == _abi.CAVEATS[caveat]).tolist()
+        if not found or not per_label:
+            return "all labels together" * len(found)
+        names = ", ".join(repr(job.names[at] if job.names else at) for at in found[:_NAMED])
+        return f"{counted(len(found), 'label')} ({names}{', ...' * (len(found) > _NAMED)})"
+
+    if level and (some := which("unreachable")):
+        warn(f"no threshold reaches a {goal} of {level} for {some}, so nothing is predicted there")
+    if some := which("indiscriminate"):
+        reason = "the threshold predicts most rows, and over nine in ten of them wrongly"
+        warn(f"for {some}, {reason}" + ": for rare labels, pass least_support=10" * per_label)
+    if per_label:
+        return ChosenThreshold(thresholds, values)
+    return ChosenThreshold(float(thresholds[0]), float(values[0]))
 
 
 def estimate_propensities(

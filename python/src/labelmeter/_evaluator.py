@@ -4,10 +4,10 @@ import threading
 from collections.abc import Callable, Iterable
 from typing import Any, Self, Unpack
 
-from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
+from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits, warn_of_logits
 from ._calls import Error
 from ._fields import differences
-from ._options import Options, pack, unpack
+from ._options import Options, has_default_threshold, pack, unpack, wanted
 from ._result import Result
 from ._totals import Totals
 from ._weights import Span
@@ -31,6 +31,12 @@ class Evaluator:
     `labels` is the number of labels, or their names. A call that raises changes nothing.
     """
 
+    # What a snapshot, or an older pickle, does not hold.
+    _metrics: tuple[str, ...] | None = None
+    _ignore_index: float | None = None
+    _has_default_threshold = False
+    _has_predictions = False
+
     def __init__(self, labels: int | Iterable[str], **options: Unpack[Options]) -> None:
         names = None
         if isinstance(labels, Iterable) and not isinstance(labels, str):
@@ -38,6 +44,8 @@ class Evaluator:
         count: Any = len(names) if names else labels
         options, known = by_label(options, stated_names(names))
         totals = Totals.create(count, pack(count, options))
+        self._metrics, self._ignore_index = wanted(options), options.get("ignore_index")
+        self._has_default_threshold = has_default_threshold(options)
         self._start(totals, names or known, fixed=options.get("weight_exponent") is not None)
 
     def _start(self, totals: Totals, names: tuple[str, ...] | None, fixed: bool) -> None:
@@ -77,7 +85,12 @@ class Evaluator:
     def options(self) -> Options:
         """The keywords for an evaluator that merges with this one."""
         with self._lock:
-            return unpack(self._totals().options())
+            options = unpack(self._totals().options())
+        if self._metrics:
+            options["metrics"] = self._metrics
+        if self._ignore_index is not None:
+            options["ignore_index"] = self._ignore_index
+        return options
 
     def update(
         self,
@@ -94,7 +107,9 @@ class Evaluator:
         given = {"truth": truth, "scores": scores, "predictions": predictions, "weights": weights}
         known = self._names
         inputs = align(given, stated_names(known), unknown_labels)
-        batch = inputs.batch(self._missing_truth)
+        batch = inputs.batch(self._missing_truth, self._ignore_index)
+        if self._has_default_threshold:
+            warn_of_logits(batch)
         span = Span() if batch.weights is None else Span.of(batch.weights)
         with self._lock:
             if self._names is not known and inputs.names not in (None, stated_names(self._names)):
@@ -116,6 +131,7 @@ class Evaluator:
                 raise Error(f"{reason}: {_ADVICE}", row)
             self._change(windows, span, lambda _, totals: totals.update(batch))
             self._names = self._names or inputs.names
+            self._has_predictions |= predictions is not None
         return self
 
     def merge(self, other: "Evaluator") -> Self:
@@ -138,7 +154,9 @@ class Evaluator:
         """The values of the rows so far."""
         with self._lock:
             totals = self._totals().copy()
-        return Result(totals, self._names)
+        return Result(
+            totals, self._names, metrics=self._metrics, has_predictions=self._has_predictions
+        )
 
     def _totals(self) -> Totals:
         exponents = [at for at in self._windows if at is not None]
@@ -185,6 +203,7 @@ class Evaluator:
             span = self._span.join(state["_span"])
             self._change(shared, span, lambda at, totals: step(totals, theirs[at]))
             self._names = self._names or state["_names"]
+            self._has_predictions |= other._has_predictions
         return self
 
     def __getstate__(self) -> dict[str, Any]:

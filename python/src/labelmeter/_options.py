@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from . import _abi, _arrays
 from ._batch import Batch
 from ._calls import Error, choose, filled, integer, name_of
+from ._catalog import HIERARCHICAL, parse
 from ._fields import whole, within
 from ._weights import Span
 
@@ -18,13 +19,19 @@ from ._weights import Span
 DEFAULT_FAMILIES = ("five", "sets", "ranking", "probabilities")
 ALL_FAMILIES = (*DEFAULT_FAMILIES, "curves", "standard-errors")
 
+_DECISIONS = ("threshold", "predict_top")
+
 
 class Options(TypedDict, total=False):
     """The keywords of `evaluate` and `Evaluator`. None stands for an option's default."""
 
     families: str | Iterable[str] | None
-    """"all", or any of "five", "sets", "ranking", "probabilities" (these four by default),
-    "curves" and "standard-errors". `top_k` adds "top-k"."""
+    """Any of "five", "sets", "ranking", "probabilities" (these four by default), "curves",
+    "standard-errors" ("all" is these six) and "calibration". `top_k` adds "top-k"."""
+    metrics: str | Iterable[str] | None
+    """The only metrics to report, such as ["macro_ap", "recall_at_5"]. They choose the families."""
+    logits: bool | None
+    """Thresholds, log loss, Brier score and calibration take the sigmoid of the scores."""
     convention: str | None
     """"default", "scikit-learn", "mulan" or "zhang"."""
     ties: str | None
@@ -35,7 +42,7 @@ class Options(TypedDict, total=False):
     """The least score of a predicted label: one number (0.5), or one for each label, perhaps
     by name."""
     predict_top: int | None
-    """Predicts this many best-scored labels, in place of a threshold."""
+    """Predicts this many best-scored labels; with `threshold`, those of them that meet it."""
     top_k: int | Iterable[int] | None
     """The cut-offs of the `_at_K` metrics."""
     propensities: ArrayLike | Mapping[str, float] | None
@@ -45,6 +52,8 @@ class Options(TypedDict, total=False):
     zero_point: int | None
     missing_truth: bool | None
     """Lets a truth cell be unknown: NaN, None, masked or `MISSING`."""
+    ignore_index: float | None
+    """A number, such as -100, that marks an unknown truth cell. It implies `missing_truth`."""
     weighted: bool | None
     """Lets batches with weights follow batches without."""
     weight_exponent: int | None
@@ -62,10 +71,57 @@ def _several(value: Any) -> list[Any]:
     return [value] if single else list(value)
 
 
+def settled(options: Options) -> Options:
+    """A copy that can be read many times, even if it was given iterators."""
+    options = options.copy()
+    if options.get("metrics") is not None:
+        options["metrics"] = _several(options["metrics"])
+    if options.get("families") is not None:
+        options["families"] = _several(options["families"])
+    return options
+
+
+def wanted(options: Options, has_hierarchy: bool = False) -> tuple[str, ...] | None:
+    """The names in `metrics`, if that is given."""
+    if options.get("metrics") is None:
+        return None
+    names = tuple(_several(options["metrics"]))
+    if not names:
+        raise Error("metrics must name some metric")
+    for name in names:
+        if name in HIERARCHICAL and not has_hierarchy:
+            raise Error(f"{name} needs the hierarchy of labelmeter.evaluate")
+        if str(name).startswith(("psp_", "psndcg_")) and options.get("propensities") is None:
+            raise Error(f"{name} needs propensities")
+    return names
+
+
+def has_default_threshold(options: Options) -> bool:
+    """Whether some wanted value rests on a threshold that nobody chose."""
+    if options.get("logits") or not all(options.get(it) is None for it in _DECISIONS):
+        return False
+    if (names := wanted(options, has_hierarchy=True)) is None:
+        families = options.get("families")
+        return families is None or not {"all", "five", "sets"}.isdisjoint(_several(families))
+    return any(
+        it in (*HIERARCHICAL, "hamming_loss") or parse(it)[0].family == "sets" for it in names
+    )
+
+
+def _with_metrics(given: dict[str, Any]) -> dict[str, Any]:
+    """Adds the families and the cut-offs that `metrics` need."""
+    asked = [parse(name) for name in _several(given["metrics"]) if name not in HIERARCHICAL]
+    families = [metric.family for metric, _ in asked] or ["five"]
+    given = {**given, "families": families + _several(given.get("families", ()))}
+    if cutoffs := [k for metric, k in asked if metric.argument == "cutoff"]:
+        given["top_k"] = list(dict.fromkeys(_several(given.get("top_k", ())) + cutoffs))
+    return given
+
+
 def _families(given: dict[str, Any]) -> int:
     names = _several(given.get("families", DEFAULT_FAMILIES))
-    if names == ["all"]:
-        names = list(ALL_FAMILIES)
+    if "all" in names:
+        names = [*ALL_FAMILIES, *(name for name in names if name != "all")]
     if "top_k" in given:
         names.append("top-k")
     elif "top-k" in names or "propensities" in given:
@@ -93,9 +149,12 @@ def pack(labels: int, options: Options) -> _abi.Options:
     if unknown := options.keys() - Options.__optional_keys__:
         raise TypeError(f"unknown option {min(unknown)!r}")
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
-    if "threshold" in given and "predict_top" in given:
-        raise Error("threshold and predict_top exclude each other")
     integer("the number of labels", labels, 1, _abi.MAX_LABELS)
+    if "metrics" in given:
+        given = _with_metrics(given)
+    if given.keys() >= {*_DECISIONS} and not _arrays.numbers("threshold", given["threshold"]).ndim:
+        # Beside a top k, the library takes only a threshold for each label.
+        given["threshold"] = np.full(labels, _arrays.real("threshold", given["threshold"]))
     struct = filled(_abi.Options, _abi.options_init)
     struct.families = _families(given)
     for name, value in given.items():
@@ -118,8 +177,11 @@ def pack(labels: int, options: Options) -> _abi.Options:
                 cutoffs = [whole("cutoffs", k) for k in _several(value)]
                 struct.cutoffs = (ctypes.c_uint32 * len(cutoffs))(*cutoffs)
                 struct.cutoff_count = len(cutoffs)
-            case "missing_truth":
-                struct.missing_truth = bool(value)
+            case "logits":
+                struct.logits = bool(value)
+            case "ignore_index" if _arrays.real(name, value) in (0, 1):
+                raise Error("ignore_index cannot be 0 or 1, which the truth is made of")
+    struct.missing_truth = bool(given.get("missing_truth") or "ignore_index" in given)
     struct.weighted = bool(given.get("weighted") or "weight_exponent" in given)
     return struct
 
@@ -145,7 +207,8 @@ def unpack(struct: _abi.Options) -> Options:
         convention=name_of(struct.convention, _abi.CONVENTIONS),
         ties=name_of(struct.ties, _abi.TIES),
         zero_division=name_of(struct.zero_division, _abi.ZERO_DIVISIONS),
-        threshold=None if struct.predict_top else threshold,
+        threshold=None if struct.predict_top and not struct.threshold_count else threshold,
+        logits=bool(struct.logits),
         predict_top=struct.predict_top or None,
         top_k=tuple(struct.cutoffs[: struct.cutoff_count]) or None,
         propensities=tuple(struct.propensities[: struct.propensity_count]) or None,

@@ -4,6 +4,7 @@ import functools
 import html
 import math
 from collections.abc import Iterator, Mapping
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,12 @@ from numpy.typing import NDArray
 
 from . import _abi
 from ._abi import Status
-from ._calls import Error, check, explain, integer
-from ._catalog import METRICS
+from ._calls import Error, check, counted, explain, integer, name_of
+from ._catalog import HIERARCHICAL, METRICS, direction, unknown
+from ._jackknife import Replicates
 from ._sorted import SortedScores
 from ._source import Source
+from ._table import Table
 from ._totals import Totals
 
 _NO_VALUE = (Status.UNDEFINED, Status.NOT_PROBABILITIES, Status.MIXED_SCORE_TYPES)
@@ -22,6 +25,9 @@ _NO_VALUE = (Status.UNDEFINED, Status.NOT_PROBABILITIES, Status.MIXED_SCORE_TYPE
 # Each of these costs a pass over the labels, so it is read when it is first asked for.
 _OVER_LABELS = ("micro_", "macro_", "weighted_")
 _UNREAD = math.nan
+
+# The metrics of a label that people read.
+_LABEL_COLUMNS = ("precision", "recall", "f1", "roc_auc", "ap")
 
 
 def _listing(families: int, options: _abi.Options) -> Iterator[tuple[str, tuple[str, int]]]:
@@ -40,8 +46,14 @@ class Result(Mapping[str, float | None]):
     """Maps each metric's name to its value, or to None where it has none.
 
     `notes` says why for each None. `rows` and `labels` are counts, and `names` are the labels'
-    names where those are known.
+    names where those are known. `groups` has a result for each value of `evaluate`'s `by`.
     """
+
+    groups: Mapping[Any, "Result"] = MappingProxyType({})
+    # Older pickles lack these.
+    _replicates: Replicates | None = None
+    _has_predictions = False
+    _metrics: tuple[str, ...] | None = None
 
     def __init__(
         self,
@@ -49,6 +61,10 @@ class Result(Mapping[str, float | None]):
         names: tuple[str, ...] | None = None,
         exact: SortedScores | None = None,
         families: int | None = None,
+        *,
+        metrics: tuple[str, ...] | None = None,
+        has_predictions: bool = False,
+        hierarchical: Mapping[str, float] | None = None,
     ) -> None:
         options = totals.options()
         self._totals, self._curves = totals, exact or totals
@@ -56,12 +72,19 @@ class Result(Mapping[str, float | None]):
         self._values: dict[str, float | None] = {}
         self._reasons: dict[str, str] = {}
         self._listed = dict(_listing(families or options.families, options))
+        self._metrics, self._has_predictions = metrics, has_predictions
+        if metrics:
+            self._listed = {name: self._listed[name] for name in metrics if name in self._listed}
         for name, (metric, _) in self._listed.items():
             # The first is always read, so that totals which give no value are refused here.
             if self._values and metric.startswith(_OVER_LABELS):
                 self._values[name] = _UNREAD
             else:
                 self._read(name)
+        for name, value in (hierarchical or {}).items():
+            if not metrics or name in metrics:
+                self._values[name] = None if math.isnan(value) else value
+                self._reasons[name] = explain(Status.UNDEFINED)
 
     def _read(self, name: str) -> None:
         metric, at = self._listed[name]
@@ -92,17 +115,37 @@ class Result(Mapping[str, float | None]):
         metric = METRICS.get(name)
         if metric and metric.argument == "label":
             raise KeyError(f"{name} has a value for each label: use per_label")
+        if metric and self._metrics:
+            raise KeyError(f"{name} is not among the metrics that were asked for")
+        if name in HIERARCHICAL:
+            raise KeyError(f"{name} needs a hierarchy")
         if metric and metric.argument == "none":
             raise KeyError(f"{name} needs {metric.family!r} among the families")
         if METRICS.get(f"{str(name).rpartition('_at_')[0]}_at_k"):
             raise KeyError(f"{name} needs its cut-off in top_k, and propensities if it uses them")
-        raise KeyError(name)
+        raise KeyError(unknown(name))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)
 
     def __len__(self) -> int:
         return len(self._values)
+
+    def to_dict(self, prefix: str = "") -> dict[str, float]:
+        """A plain dict of floats for a logger, without the metrics that have no value."""
+        return {prefix + name: value for name, value in self.items() if value is not None}
+
+    def interval(self, name: str) -> tuple[float, float] | None:
+        """A value's confidence interval, if it has one. It takes `interval=` in `evaluate`."""
+        if self._replicates is None:
+            raise Error("there are no intervals: pass interval=0.95 to evaluate")
+        found = self._replicates.interval(name, self[name])
+        return None if found is None else (found.low, found.high)
+
+    @property
+    def intervals(self) -> dict[str, tuple[float, float] | None]:
+        """`interval` of every metric."""
+        return {name: self.interval(name) for name in self}
 
     def per_label(self, name: str) -> NDArray[np.float64]:
         """Each label's "f1", "true_positives" or other `label_` metric; NaN where undefined."""
@@ -111,6 +154,48 @@ class Result(Mapping[str, float | None]):
             raise Error(f"{name!r} is not a metric of one label")
         return self._source(metric.name).per_label(metric.name)
 
+    def _has(self, family: str) -> bool:
+        is_sorted = family == "curves" and self._curves is not self._totals
+        return is_sorted or bool(self._totals.options().families & _abi.FAMILIES[family])
+
+    def _cells(self) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Each label's relevant and irrelevant rows, by weight."""
+        if self._has("sets"):
+            read = self.per_label
+            relevant = read("true_positives") + read("false_negatives")
+            return relevant, read("false_positives") + read("true_negatives")
+        if not self._has("curves"):
+            raise Error('the labels\' own values need "sets" or "curves" among the families')
+        ends = [self._curves.curve(label)[-1:] for label in range(self.labels)]
+        relevant = np.array([end["true_positives"].sum() for end in ends])
+        return relevant, np.array([end["false_positives"].sum() for end in ends])
+
+    def label_table(self) -> Table:
+        """Each label's support, and its precision, recall, F1, ROC AUC and AP as far as kept."""
+        labels = list(self.names or range(self.labels))
+        table = Table(label=labels, support=self._cells()[0])
+        for name in _LABEL_COLUMNS:
+            if self._has(METRICS[f"label_{name}"].family):
+                table[name] = self.per_label(name)
+        return table
+
+    def by_frequency(self) -> Table:
+        """The means of `label_table` over the most frequent third, the middle one and the rarest."""
+        labels, sizes, least = self.label_table(), np.empty(3, np.uintp), np.empty(3)
+        means = {name: np.empty(3) for name in labels if name in _LABEL_COLUMNS}
+        for name, own in means.items():
+            arrays = labels["support"], labels[name], sizes, least, own
+            supports, values, *outputs = (array.ctypes.data for array in arrays)
+            check(_abi.frequency_bands(supports, values, self.labels, *outputs))
+        bands = {"band": np.array(["head", "middle", "tail"]), "labels": sizes.astype(int)}
+        columns = {**bands, "least_support": least, **means}
+        return Table({name: column[sizes > 0] for name, column in columns.items()})
+
+    def reliability(self) -> Table:
+        """The points of a reliability plot, under the family "calibration"."""
+        columns = np.reshape(self._totals.reliability(), (-1, 3)).T
+        return Table(zip(("share", "probability", "frequency"), columns, strict=True))
+
     def counted(self, name: str) -> int:
         """How many rows count in a metric; for a macro or weighted average, how many labels."""
         metric, at = self._listed[name]
@@ -118,9 +203,11 @@ class Result(Mapping[str, float | None]):
 
     def bounds(self, name: str) -> tuple[float, float] | None:
         """The least and the greatest that a value can be. Only binned curves leave a gap."""
-        value, (metric, at) = self[name], self._listed[name]
-        if value is None:
+        if (value := self[name]) is None:
             return None
+        if name in HIERARCHICAL:
+            return value, value
+        metric, at = self._listed[name]
         is_exact = self._source(metric) is not self._totals
         return (value, value) if is_exact else self._totals.bounds(metric, at)
 
@@ -145,23 +232,59 @@ class Result(Mapping[str, float | None]):
             if (bounds := self.bounds(name)) is None:
                 yield name, "undefined", self.notes[name]
                 continue
-            note = f"{METRICS[self._listed[name][0]].direction} is better"
+            note = f"{direction(name)} is better"
+            if self._replicates and (interval := self.interval(name)):
+                note += f"; {self._replicates.heading} {interval[0]:.4f} to {interval[1]:.4f}"
+            if left_out := self._left_out(name):
+                note += f"; {left_out} left out"
             if bounds[0] < bounds[1]:
                 note += f"; binned, from {bounds[0]:.4f} to {bounds[1]:.4f}"
             yield name, f"{value:.4f}", note
 
-    def _caption(self) -> str:
-        counts = {"row": self.rows, "label": self.labels}
-        return ", ".join(f"{n} {noun}{'s' * (n != 1)}" for noun, n in counts.items())
+    def _left_out(self, name: str) -> str:
+        if name.startswith(("micro_", "hierarchical_")):
+            return ""
+        is_of_labels = name.startswith(("macro_", "weighted_", "d_prime"))
+        count = (self.labels if is_of_labels else self.rows) - self.counted(name)
+        return counted(count, "label" if is_of_labels else "row") if count else ""
+
+    def _size(self) -> str:
+        row = "weighted row" if self._totals.options().weighted else "row"
+        return f"{counted(self.rows, row)}, {counted(self.labels, 'label')}"
+
+    def _conventions(self) -> list[str]:
+        options = self._totals.options()
+        parts = [f"convention: {name_of(options.convention, _abi.CONVENTIONS)}"]
+        if options.ties:
+            parts.append(f"ties: {name_of(options.ties, _abi.TIES)}")
+        if options.zero_division:
+            parts.append(f"0/0: {name_of(options.zero_division, _abi.ZERO_DIVISIONS)}")
+        return parts
+
+    def _decision(self) -> list[str]:
+        options = self._totals.options()
+        parts = ["scores: logits"] if options.logits else []
+        if self._has_predictions:
+            return [*parts, "predicted: as given"]
+        each = set(options.thresholds[: options.threshold_count])
+        if options.predict_top:
+            parts.append(f"predicted: top {options.predict_top}")
+        if each or not options.predict_top:
+            one = each.pop() if len(each) == 1 else "per label" if each else options.threshold
+            parts.append(f"threshold: {one}")
+        return parts
+
+    def _caption(self) -> list[str]:
+        return [self._size(), ", ".join(self._conventions() + self._decision())]
 
     def __repr__(self) -> str:
         width = max(map(len, self), default=0)
         lines = (f"{name:<{width}}  {value:>9}  {note}" for name, value, note in self._table())
-        return "\n".join([self._caption(), *lines])
+        return "\n".join([*self._caption(), *lines])
 
     def _repr_html_(self) -> str:
         rows = "".join(
             f"<tr><th>{name}</th><td>{value}</td><td>{html.escape(note)}</td></tr>"
             for name, value, note in self._table()
         )
-        return f"<table><caption>{self._caption()}</caption>{rows}</table>"
+        return f"<table><caption>{'<br>'.join(self._caption())}</caption>{rows}</table>"

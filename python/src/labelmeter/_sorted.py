@@ -6,7 +6,10 @@ import threading
 from ctypes import byref
 from typing import Any
 
+import numpy as np
+
 from . import _abi
+from ._arrays import Array
 from ._batch import Batch
 from ._calls import ask, check, is_defined, memory, no_fault
 from ._catalog import METRICS
@@ -50,8 +53,23 @@ class SortedScores(Source):
         is_defined(self._call(_abi.sorted_partial_roc_auc, label, max_fpr, byref(area)))
         return area.value
 
-    def choose(self, goal: int, label: int) -> tuple[float, float]:
-        """With no cell to go by, it predicts nothing."""
-        threshold, value = ctypes.c_double(math.inf), ctypes.c_double(math.nan)
-        is_defined(self._call(_abi.choose_threshold, goal, label, byref(threshold), byref(value)))
-        return threshold.value, value.value
+    def choose(
+        self, goal: int, level: float, least_support: float, per_label: bool
+    ) -> tuple[Array, Array, Array]:
+        """The thresholds, their values and their caveats: one of each, or one for each label."""
+        length, count = (self.labels, self.labels) if per_label else (1, _abi.ALL_LABELS)
+        found = np.empty(length), np.empty(length), np.empty(length, np.uint32)
+        outputs = (array.ctypes.data for array in found)
+        check(self._call(_abi.choose_thresholds, goal, level, least_support, *outputs, count))
+        return found
+
+    def leave_out(self, batch: Batch, group_of_row: Array, groups: int) -> dict[str, Array]:
+        """Each metric's value without each group. `batch` is the one that was sorted."""
+        metrics = [it for it in METRICS.values() if (it.family, it.argument) == ("curves", "none")]
+        ids = np.array([metric.id for metric in metrics], np.uint32)
+        rows, found = group_of_row.astype(np.uint8), np.empty((len(ids), groups))
+        scratch = memory(ask(_abi.leave_out_size, self.labels, groups))
+        given = byref(batch.struct), rows.ctypes.data, len(rows), groups, ids.ctypes.data, len(ids)
+        room = scratch.ctypes.data, scratch.nbytes
+        check(self._call(_abi.sorted_leave_out, *given, *room, found.ctypes.data))
+        return {metric.name: values for metric, values in zip(metrics, found, strict=True)}

@@ -83,9 +83,23 @@ class Totals(Source):
         if status := _abi.update(self.handle, byref(batch.struct)):
             if status == Status.NOT_WEIGHTED:
                 raise Error(f"{explain(status)} Pass weighted=True to mix both kinds of batch.")
-            fault = _abi.Fault()
-            check(_abi.last_fault(self.handle, byref(fault)))
-            check(status, fault)
+            self._refuse(status)
+
+    def row_values(self, batch: Batch, name: str, at: int) -> NDArray[np.float64]:
+        """Each row's value of a metric, or NaN. The totals must have no rows and no weights."""
+        values = np.empty(batch.rows)
+        metric, k = ctypes.c_uint32(METRICS[name].id), ctypes.c_uint32(at)
+        question = byref(batch.struct), byref(metric), byref(k), 1
+        if status := _abi.row_values(self.handle, *question, values.ctypes.data, len(values)):
+            if status == Status.NOT_A_MEAN:
+                raise Error(f"{name} is not made of a value for each row")
+            self._refuse(status)
+        return values
+
+    def _refuse(self, status: int) -> None:
+        fault = _abi.Fault()
+        check(_abi.last_fault(self.handle, byref(fault)))
+        check(status, fault)
 
     def merge(self, other: "Totals") -> None:
         check(_abi.merge(self.handle, other.handle))
@@ -111,3 +125,11 @@ class Totals(Source):
         error = ctypes.c_double()
         status = _abi.standard_error(self.handle, METRICS[name].id, at, byref(error))
         return error.value if is_defined(status) else None
+
+    def reliability(self) -> list[tuple[float, ...]]:
+        """The share, the mean probability and the frequency of each occupied bin."""
+        bins: list[tuple[float, ...]] = []
+        outputs = [ctypes.c_double() for _ in range(3)]
+        while is_defined(_abi.reliability(self.handle, len(bins), *map(byref, outputs))):
+            bins.append(tuple(output.value for output in outputs))
+        return bins

@@ -11,10 +11,10 @@ import dask
 import dask.array as da
 
 from . import _arrays, _frames
-from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits
+from ._align import UnknownLabels, align, by_label, stated_names, warn_of_bits, warn_of_logits
 from ._calls import Error, integer
 from ._names import Names
-from ._options import Options, pack, unpack
+from ._options import Options, has_default_threshold, pack, unpack, wanted
 from ._result import Result
 from ._totals import Totals
 from ._weights import Span
@@ -33,6 +33,8 @@ class _Rules:
     names: Names | None
     unknown_labels: UnknownLabels | None
     picks: bool
+    ignore_index: float | None
+    has_default_threshold: bool
 
 
 def evaluate(
@@ -62,8 +64,10 @@ def evaluate(
         inputs = align(given, names, unknown_labels, picks=True)
         names, (count, starts, blocks) = inputs.names, _chunks(inputs.given)
     # Partitions are aligned where they lie.
-    rules = _Rules(tuple(blocks), names, unknown_labels, picks=labels is not None)
+    alignment = tuple(blocks), names, unknown_labels, labels is not None
     options, names = by_label(options, names)
+    rules = _Rules(*alignment, options.get("ignore_index"), has_default_threshold(options))
+    metrics = wanted(options)
     # Refuses bad options here, and leaves plain values to send.
     empty = Totals.create(count, pack(count, options))
     plain = unpack(empty.options())
@@ -81,7 +85,7 @@ def evaluate(
     snapshot, span = dask.compute(_tree(_merge, snapshots, split_every), span)
     totals = Totals.load(snapshot)
     span.warn_if_rounded(totals.exponent() or 0)
-    return Result(totals, names)
+    return Result(totals, names, metrics=metrics, has_predictions=predictions is not None)
 
 
 def _chunks(inputs: dict[str, Any]) -> _Blocks:
@@ -187,9 +191,11 @@ def _snapshot(template: bytes, index: int, start: float, *block: Any, rules: _Ru
     try:
         given, options = dict(zip(rules.inputs, block, strict=True)), totals.options()
         inputs = align(given, rules.names, rules.unknown_labels, picks=rules.picks)
-        batch = inputs.batch(bool(options.missing_truth))
+        batch = inputs.batch(bool(options.missing_truth), rules.ignore_index)
         batch.require_use_of(options)
         warn_of_bits(batch, options.scale)
+        if rules.has_default_threshold:
+            warn_of_logits(batch)
         totals.update(batch)
     except Error as error:
         if error.row is None or math.isnan(start):

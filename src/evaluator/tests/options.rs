@@ -37,12 +37,14 @@ fn agree<S: Sample>(seed: u64, probability: impl Fn(f64) -> S) {
                 Decision::Threshold(0.3),
                 Decision::Thresholds(&thresholds),
                 Decision::Top(rng.u32(1..=labels.min(9) as u32)),
+                Decision::TopWithThresholds(2, &thresholds),
             ];
             let mut options = Options::new()
                 .families(families)
                 .convention(*rng.choice(Convention::ALL).unwrap())
                 .ties(*rng.choice(Ties::ALL).unwrap())
-                .decision(decisions[rng.usize(..3)])
+                .decision(decisions[rng.usize(..4)])
+                .logits(rng.u8(..6) == 0)
                 .missing_truth(rng.u8(..3) == 0)
                 .weighted(rng.u8(..4) == 0)
                 .scale(1.0 / 128.0)

@@ -1,0 +1,47 @@
+//! The comparison as JSON.
+
+use serde_json::{Value, json};
+
+use super::comparison::Comparison;
+use crate::report::{
+    json::{add_decision, row, scope},
+    tables::short_name,
+};
+
+pub fn render(comparison: &Comparison) -> Value {
+    let mut json = scope(&comparison.models[0]);
+    for ((name, file), model) in ["a", "b"].into_iter().zip(&comparison.files).zip(&comparison.models) {
+        json[name] = json!({ "file": file, "score_type": model.score_type().map(|it| it.name()) });
+        add_decision(&mut json[name], model);
+    }
+    json["interval_level"] = comparison.replicates().level.into();
+    json["interval_groups"] = comparison.replicates().groups.into();
+    (json["metrics"], json["notes"]) = (json!({}), json!({}));
+    for change in &comparison.changes {
+        let name = change.key.to_string();
+        json["metrics"][&name] = json!({
+            "a": change.values[0],
+            "b": change.values[1],
+            "difference": change.difference(),
+            "interval": change.interval.map(|it| [it.low, it.high]),
+            "p": change.interval.map(|it| it.p),
+            "verdict": change.verdict.map(|it| it.name()),
+        });
+        if let Some(remark) = &change.remark {
+            json["notes"][&name] = remark.as_str().into();
+        }
+    }
+    if let Some((metric, labels)) = comparison.worst_labels() {
+        let entries = labels.iter().map(|label| {
+            let [a, b] = label.values;
+            json!({ "label": label.name, "support": label.support, "a": a, "b": b, "difference": b - a })
+        });
+        json["labels_lost_in"] = short_name(metric).into();
+        json["labels_that_lost"] = entries.collect();
+    }
+    let (key, rows) = comparison.worst_rows();
+    json["rows_lost_in"] = key.to_string().into();
+    json["rows_that_lost"] = rows.iter().map(|it| row(it, ["a", "b", "difference"])).collect();
+    json["warnings"] = comparison.warnings.clone().into();
+    json
+}

@@ -1,0 +1,98 @@
+//! The `diff` command: two models on the same rows.
+
+mod arguments;
+mod comparison;
+mod json;
+mod page;
+mod tables;
+
+use std::path::Path;
+
+pub use arguments::Arguments;
+use comparison::{Change, Comparison};
+use labelmeter::Family;
+
+use crate::{
+    evaluate::{
+        inquiry::leading_row_key,
+        job::{Inputs, Job, Side},
+        rows::{Baseline, RowRequest, RowUse},
+        setup,
+    },
+    failure::{Failure, Result, counted, note},
+    output::{self, destination::check_destinations, file::write_files},
+    read::paired::Paired,
+    report::headline::is_headline,
+};
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let (models, report) = (arguments.models(), &arguments.report);
+    for model in &models {
+        (report.max_drop.iter()).try_for_each(|&(key, _)| setup::check_key(model, key))?;
+        setup::check(model)?;
+    }
+    let (page, standard) = (report.report.as_deref(), Path::new("-"));
+    if page == Some(standard) {
+        return Err(Failure::Usage("--report needs a file of its own".into()));
+    } else if arguments.a == standard && arguments.b == standard {
+        return Err(Failure::Usage("only one file can be standard input".into()));
+    }
+    let outputs: Vec<_> = page.into_iter().chain([standard]).collect();
+    check_destinations(&outputs, &[models[0].inputs(), models[1].inputs()].concat())?;
+
+    let names = [&arguments.a, &arguments.b].map(|path| path.display().to_string());
+    let inputs = Inputs::open(&models[0])?;
+    let [a, b] = [Job::open(&models[0], &inputs)?, Job::open(&models[1], &inputs)?];
+    require_same_labels(&names, &a.paired, &b.paired)?;
+    let baseline = Baseline::new();
+    let side = |prefix, purpose| {
+        let keys = vec![leading_row_key(!arguments.predictions)];
+        Some(Side { prefix, rows: RowRequest { keys, purpose } })
+    };
+    let a = a.run(side("--a-", RowUse::Record(&baseline)))?;
+    let b = b.run(side("--b-", RowUse::Compare(&baseline)))?;
+    if a.fingerprint != b.fingerprint {
+        let [a, b] = &names;
+        return Err(Failure::Data(format!(
+            "under --unmatched, {a} and {b} give different rows, and a difference needs the same ones"
+        )));
+    }
+    let groups = a.curve_groups().min(b.curve_groups());
+    let comparison = Comparison::new(names, [a.finish(groups)?, b.finish(groups)?])?;
+    comparison.warnings.iter().for_each(note);
+    let missed = comparison.judge(&report.max_drop)?;
+
+    let is_shown = |change: &Change| match change.key.family() {
+        _ if report.all || !report.families.is_empty() => true,
+        _ if report.max_drop.iter().any(|&(key, _)| key == change.key) => true,
+        None | Some(Family::Five) => true,
+        Some(Family::TopK) => arguments.shows_top_k(),
+        _ => is_headline(change.key),
+    };
+    if let Some(path) = page {
+        let title = report.title.as_deref().unwrap_or("Model B against model A");
+        write_files(&[(path, page::render(&comparison, is_shown, title).into())])?;
+    }
+    output::print(&if report.json {
+        output::json(&json::render(&comparison))
+    } else {
+        tables::text(&comparison, is_shown)
+    })?;
+    if missed.is_empty() { Ok(()) } else { Err(Failure::MissedLimit(missed.join("; "))) }
+}
+
+/// Each went with the truth, which may have left their number or their names open.
+fn require_same_labels([a_file, b_file]: &[String; 2], a: &Paired, b: &Paired) -> Result<()> {
+    let have_names = a.names.is_some() && b.names.is_some();
+    let differs = |&label: &usize| have_names && a.label_name(label) != b.label_name(label);
+    let problem = if a.labels != b.labels {
+        format!("{a_file} gives {}, and {b_file} gives {}", counted(a.labels, "label"), b.labels)
+    } else if let Some(label) = (0..a.labels).find(differs) {
+        format!("{a_file} has '{}' where {b_file} has '{}'", a.label_name(label), b.label_name(label))
+    } else {
+        return Ok(());
+    };
+    Err(Failure::Data(format!(
+        "the models have different labels: {problem}; state them with --labels or --label-count"
+    )))
+}

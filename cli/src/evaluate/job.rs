@@ -1,0 +1,219 @@
+//! One model's way from its files to its results.
+
+use std::sync::{Arc, Mutex};
+
+use super::{
+    arguments::Arguments,
+    groups,
+    inquiry::Inquiry,
+    jackknife::Jackknife,
+    kept::{Sorted, sort},
+    rows::RowRequest,
+    setup::Setup,
+    stream::{self, Pass},
+    thresholds,
+};
+use crate::{
+    failure::{Failure, Result, note},
+    read::{
+        blocks::Blocks, files::Files, grouping::set_aside, name_list::read_spellings,
+        options::ReadOptions, paired::Paired, source::Source, vocabulary::Vocabulary,
+    },
+    report::{
+        Curves, Origin, Results,
+        findings::{Asked, Findings},
+    },
+};
+
+/// What all models share.
+pub struct Inputs {
+    truth: Source,
+    weights: Option<Source>,
+    names: Option<Arc<Vocabulary>>,
+    reading: ReadOptions,
+}
+
+impl Inputs {
+    pub fn open(arguments: &Arguments) -> Result<Self> {
+        let (reading, form) = (&arguments.input.reading, arguments.input.truth_format);
+        let names = reading.labels.as_deref();
+        let names = names.map(|path| read_spellings(path, reading.encoding));
+        let truth = Source::open(&arguments.truth)?;
+        let names = names.transpose()?.map(|it| Arc::new(Vocabulary::new(it)));
+        let columns = arguments.by.iter().chain(&arguments.measuring.cluster);
+        Ok(Self {
+            weights: arguments.weights.as_deref().map(Source::open).transpose()?,
+            reading: set_aside(columns, (&truth, form), names.as_deref(), reading)?,
+            truth,
+            names,
+        })
+    }
+
+    fn files(&self, arguments: &Arguments) -> Result<Files<'_>> {
+        let (output, form) = match (&arguments.scores, &arguments.predictions) {
+            (Some(scores), _) => (scores, arguments.scores_format),
+            (_, Some(predictions)) => (predictions, arguments.predictions_format),
+            _ => unreachable!("the parser requires one of them"),
+        };
+        let input = &arguments.input;
+        Ok(Files {
+            truth: (self.truth.clone(), input.truth_format),
+            output: (Source::open(output)?, form),
+            has_scores: arguments.scores.is_some(),
+            weights: self.weights.clone(),
+            names: self.names.clone(),
+            score_type: arguments.score_type,
+            by_position: input.by_position,
+            unmatched: input.unmatched,
+            unknown_labels: input.unknown_labels,
+            options: &self.reading,
+        })
+    }
+}
+
+/// Open files that go with each other and with the flags.
+pub struct Job<'a> {
+    arguments: &'a Arguments,
+    files: Files<'a>,
+    pub paired: Paired,
+    blocks: Blocks,
+    setup: Setup<'a>,
+}
+
+/// What makes a model one of two.
+pub struct Side<'a> {
+    /// What its own flags begin with.
+    pub prefix: &'static str,
+    pub rows: RowRequest<'a>,
+}
+
+/// Results that still lack their intervals.
+pub struct Measured {
+    results: Results,
+    jackknife: Option<Jackknife>,
+    /// Equal where the same rows of the truth were taken in the same order.
+    pub fingerprint: u64,
+}
+
+impl<'a> Job<'a> {
+    pub fn open(arguments: &'a Arguments, inputs: &'a Inputs) -> Result<Self> {
+        let files = inputs.files(arguments)?;
+        let (paired, blocks) = files.open(false)?;
+        let setup = Setup::new(arguments, &paired)?;
+        Ok(Self { arguments, files, paired, blocks, setup })
+    }
+
+    pub fn run(self, side: Option<Side>) -> Result<Measured> {
+        let Self { arguments, files, mut paired, blocks, mut setup } = self;
+        let prefix = side.as_ref().map_or("--", |side| side.prefix);
+        if side.is_none() && !paired.can_join() && arguments.choice().is_none() {
+            files.sources().for_each(Source::read_no_more_than_once);
+        }
+        let inquiry = Inquiry::new(arguments, &paired, &setup, side.map(|side| side.rows))?;
+        // Thresholds are chosen in a pass of their own, which need find out nothing else.
+        let nothing = Inquiry::default();
+        let first = if arguments.choice().is_some() { &nothing } else { &inquiry };
+
+        // Files in the same order never need a join, so it is made only once they prove not to be.
+        let mut joins = false;
+        let (mut done, mut sorted) = match pass(&files, &paired, blocks, &setup, first) {
+            Err(Failure::Unaligned(_)) if paired.can_join() => {
+                joins = true;
+                let blocks;
+                (paired, blocks) = files.open(joins)?;
+                pass(&files, &paired, blocks, &setup, first)
+            }
+            outcome => outcome,
+        }?;
+        let mut warnings = Vec::new();
+        if let Some(choice) = arguments.choice() {
+            let Some(scores) = &mut sorted else {
+                return Err(Failure::Data(
+                    "choosing thresholds takes more than --sort-memory allows; raise it".into(),
+                ));
+            };
+            warnings = thresholds::choose(scores, choice, &paired, &mut setup)?;
+            note("thresholds that are chosen on these rows do better here than they will on new ones");
+            setup.sorts = false;
+            let earlier = sorted.take().filter(|_| !inquiry.needs_rows(&setup));
+            (done, sorted) = pass(&files, &paired, files.open(joins)?.1, &setup, &inquiry)?;
+            sorted = sorted.or(earlier);
+        }
+        let Pass { totals, kept, for_intervals, by_value, marker } = done;
+        let (output, has_first_label) = (files.output.0.name(), files.options.first_label.is_some());
+        totals.signs.note(&paired, has_first_label, &output, prefix);
+
+        let mut results = Results {
+            title: format!("{output} against {}", files.truth.0.name()),
+            names: paired.names.map(|names| names.names().into()),
+            findings: Findings {
+                hierarchy: totals.hierarchy.as_ref().map(|(_, totals)| *totals),
+                confusions: totals.most_confused()?,
+                rows: totals.row_values.map(|values| values.finish()),
+                warnings,
+                asked: Asked {
+                    intervals: arguments.interval.is_some(),
+                    rows: arguments.per_row,
+                    confusions: arguments.confusions,
+                },
+                ..Findings::default()
+            },
+            evaluator: totals.evaluator,
+            tie_bounds: totals.tie_bounds,
+            curves: match sorted {
+                Some(sorted) if setup.wants_curves => Curves::Exact(Mutex::new(sorted)),
+                None if setup.wants_exact_curves => Curves::OverBudget,
+                _ => Curves::Binned,
+            },
+            shown: setup.shown,
+            origin: Origin::Files {
+                score_type: paired.score_type,
+                rows: totals.rows,
+                missing_cells: totals.missing_cells,
+            },
+        };
+        if let Some((column, parts)) = arguments.by.as_deref().zip(by_value) {
+            groups::add(&mut results, column, marker.values(), parts, kept.as_ref())?;
+        }
+        let unit = if arguments.measuring.cluster.is_some() { "cluster" } else { "row" };
+        let jackknife = inquiry.level.zip(for_intervals);
+        Ok(Measured {
+            results,
+            jackknife: jackknife.map(|(level, parts)| Jackknife { level, unit, parts, kept }),
+            fingerprint: marker.fingerprint(),
+        })
+    }
+}
+
+/// Reads the files through.
+fn pass<'a>(
+    files: &Files,
+    paired: &Paired,
+    blocks: Blocks,
+    setup: &Setup,
+    inquiry: &'a Inquiry,
+) -> Result<(Pass<'a>, Option<Sorted>)> {
+    let mut pass = stream::run(files, paired, blocks, setup, inquiry)?;
+    if pass.totals.rows == 0 {
+        return Err(files.truth.0.failure("it has no rows"));
+    }
+    let options = setup.options(setup.families);
+    let sorted = pass.kept.as_ref().map(|(rows, _)| sort(rows, paired.labels, &options));
+    pass.kept.take_if(|_| !inquiry.needs_rows(setup));
+    Ok((pass, sorted.transpose()?))
+}
+
+impl Measured {
+    /// The most groups that the intervals of ROC AUC and AP can have.
+    pub fn curve_groups(&self) -> usize {
+        let labels = self.results.evaluator.labels();
+        self.jackknife.as_ref().map_or(0, |it| it.curve_groups(labels))
+    }
+
+    pub fn finish(mut self, curve_groups: usize) -> Result<Results> {
+        if let Some(jackknife) = self.jackknife {
+            jackknife.add_to(&mut self.results, curve_groups)?;
+        }
+        Ok(self.results)
+    }
+}

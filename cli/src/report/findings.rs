@@ -1,0 +1,103 @@
+//! What the rows show beyond one evaluator's totals.
+
+use labelmeter::HierarchicalTotals;
+
+use super::{key::Key, reading::Reading};
+
+/// Why a value has no interval.
+pub const NO_INTERVAL: &str = "no interval: too few rows have a value";
+
+#[derive(Default)]
+pub struct Findings {
+    pub hierarchy: Option<HierarchicalTotals>,
+    pub replicates: Option<Replicates>,
+    pub groups: Option<Groups>,
+    pub rows: Option<Rows>,
+    /// The most frequent first.
+    pub confusions: Option<Vec<Confusion>>,
+    /// What a reader of the numbers should know.
+    pub warnings: Vec<String>,
+    /// The web page shows all of the above. Other outputs show only these.
+    pub asked: Asked,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Asked {
+    pub intervals: bool,
+    pub rows: bool,
+    pub confusions: bool,
+}
+
+/// Each metric's value without each group of rows, or NaN.
+pub struct Replicates {
+    pub level: f64,
+    /// Those that have rows. ROC AUC and AP may have fewer.
+    pub groups: usize,
+    pub values: Vec<(Key, Vec<f64>)>,
+}
+
+impl Replicates {
+    pub fn of(&self, key: Key) -> &[f64] {
+        let found = self.values.iter().find(|(own, _)| *own == key);
+        found.map_or(&[], |(_, values)| values)
+    }
+
+    /// Such as "95% interval".
+    pub fn heading(&self) -> String {
+        format!("{}% interval", (self.level * 1e8).round() / 1e6)
+    }
+}
+
+/// The rows, divided by the values of a column.
+pub struct Groups {
+    pub column: String,
+    pub groups: Vec<Group>,
+}
+
+pub struct Group {
+    pub name: String,
+    pub rows: u64,
+    pub readings: Vec<Reading>,
+}
+
+/// All rows in order, or just the worst.
+pub struct Rows {
+    /// What each row has a value of. The first tells how bad a row is.
+    pub keys: Vec<Key>,
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    /// From 1, in the truth's order.
+    pub number: u64,
+    pub id: Option<String>,
+    /// NaN where it has none.
+    pub values: Vec<f64>,
+    /// The greater, the worse; NaN if that cannot be told.
+    pub badness: f64,
+}
+
+/// How many of the worst rows are listed.
+pub const WORST_ROWS: usize = 10;
+
+impl Row {
+    pub fn worse_first(&self, other: &Self) -> std::cmp::Ordering {
+        (other.badness.total_cmp(&self.badness)).then(self.number.cmp(&other.number))
+    }
+}
+
+impl Rows {
+    pub fn worst(&self) -> Vec<&Row> {
+        let mut rows: Vec<_> = self.rows.iter().filter(|it| !it.badness.is_nan()).collect();
+        rows.sort_by(|ours, theirs| ours.worse_first(theirs));
+        rows.truncate(WORST_ROWS);
+        rows
+    }
+}
+
+/// The rows, by weight, in which one label is missed and another wrongly predicted.
+pub struct Confusion {
+    pub missed: usize,
+    pub predicted: usize,
+    pub rows: f64,
+}

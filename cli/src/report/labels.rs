@@ -1,0 +1,70 @@
+//! How often each label is relevant, and what follows from that.
+
+use labelmeter::{FrequencyBand, Metric, frequency_bands};
+
+use super::results::Results;
+use crate::failure::counted;
+
+/// With fewer relevant rows, a label's own values say little.
+pub const FEW_RELEVANT: f64 = 10.0;
+
+pub const BAND_NAMES: [&str; 3] = ["head", "middle", "tail"];
+
+#[derive(Clone, Copy)]
+pub struct Frequency {
+    /// Its relevant rows, by weight.
+    pub support: f64,
+    /// Their share of its known rows: the AP of guessing.
+    pub chance: f64,
+    /// Whether they are as little as [`FEW_RELEVANT`] rows of the mean weight.
+    pub is_rare: bool,
+}
+
+pub fn frequency(results: &Results, label: usize) -> Frequency {
+    let sum = |metrics: [Metric; 2]| metrics.iter().map(|&it| results.label_value(it, label)).sum();
+    let relevant: Option<f64> = sum([Metric::LabelTruePositives, Metric::LabelFalseNegatives]);
+    let others = sum([Metric::LabelFalsePositives, Metric::LabelTrueNegatives]);
+    let (support, others) = relevant.zip(others).unwrap_or_else(|| {
+        let mut last = (0.0, 0.0);
+        results.for_each_point(Some(label), |it| last = (it.true_positives, it.false_positives));
+        last
+    });
+    let chance = if support > 0.0 { support / (support + others) } else { 0.0 };
+    Frequency {
+        support,
+        chance,
+        is_rare: (chance * results.evaluator.rows() as f64).round() < FEW_RELEVANT,
+    }
+}
+
+pub fn frequencies(results: &Results) -> Vec<Frequency> {
+    let labels = 0..results.evaluator.labels();
+    labels.map(|label| frequency(results, label)).collect()
+}
+
+/// The head, the middle and the tail in each metric of labels that people read.
+pub fn bands(results: &Results) -> Vec<(Metric, [FrequencyBand; 3])> {
+    use Metric::{LabelAp, LabelF1, LabelPrecision, LabelRecall, LabelRocAuc};
+    let supports: Vec<_> = frequencies(results).iter().map(|it| it.support).collect();
+    let of_metric = |metric| {
+        let values = (0..supports.len()).map(|label| results.label_value(metric, label));
+        let values: Vec<_> = values.map(|value| value.unwrap_or(f64::NAN)).collect();
+        Some((metric, frequency_bands(&supports, &values).ok()?))
+    };
+    let metrics = [LabelPrecision, LabelRecall, LabelF1, LabelRocAuc, LabelAp].into_iter();
+    let available = results.label_metrics();
+    (metrics.filter(|metric| available.contains(metric)).filter_map(of_metric)).collect()
+}
+
+/// A warning, if rare labels bias the mean AP.
+pub fn bias(results: &Results) -> Option<String> {
+    results.label_metrics().contains(&Metric::LabelAp).then_some(())?;
+    let frequencies = frequencies(results).into_iter();
+    let rare = frequencies.filter(|it| it.is_rare && it.support > 0.0).count();
+    (rare > 0).then(|| {
+        format!(
+            "the AP of {} with under {FEW_RELEVANT} relevant rows is biased upward, and with it macro_ap; no interval repairs that",
+            counted(rare, "label")
+        )
+    })
+}
