@@ -251,6 +251,10 @@
 #define LABELMETER_ERROR_ILL_CONDITIONED 88
 /** Only an SMLC model can take more examples without being trained again. */
 #define LABELMETER_ERROR_NOT_INCREMENTAL 89
+/** The limit on the model's size leaves no room for one centre. */
+#define LABELMETER_ERROR_MODEL_LIMIT_TOO_SMALL 90
+/** The model is not of the kind that this function predicts with. */
+#define LABELMETER_ERROR_WRONG_PREDICTOR 91
 
 /* --- LABELMETER_CONVENTION_*: Whose numbers to reproduce, where tools disagree on ties, empty rows and 0/0. --- */
 
@@ -546,6 +550,10 @@
 #define LABELMETER_LEARNER_RIDGE 4
 /** The training rows' label frequencies, whatever the features: a baseline. */
 #define LABELMETER_LEARNER_PRIOR 5
+/** Similarity to a few learned centres, in a model of a size that the caller gives. */
+#define LABELMETER_LEARNER_PROTOTYPES 6
+/** Binary relevance: a logistic regression for each label. */
+#define LABELMETER_LEARNER_LOGISTIC 7
 
 /* --- LABELMETER_KERNEL_*: How similar two scaled rows x and z are. --- */
 
@@ -608,16 +616,18 @@
 #define LABELMETER_MODEL_DEGREE 10
 /** Of the polynomial kernel. */
 #define LABELMETER_MODEL_COEF0 11
-/** Kernel ridge's penalty, as tuned. */
+/** The penalty of kernel ridge, prototypes or logistic regression, as tuned. */
 #define LABELMETER_MODEL_LAMBDA 12
-/** 0 if Rank-SVM reached its epoch limit before its tolerance, and otherwise 1. */
+/** 0 if Rank-SVM or logistic regression reached its epoch limit first, and otherwise 1. */
 #define LABELMETER_MODEL_CONVERGED 13
-/** Rank-SVM's passes over the rows. */
+/** Rank-SVM's passes over the rows, or the Newton steps of logistic regression. */
 #define LABELMETER_MODEL_EPOCHS 14
 /** The value of Rank-SVM's primal objective. */
 #define LABELMETER_MODEL_OBJECTIVE 15
 /** At most this share of that objective could still be removed. */
 #define LABELMETER_MODEL_DUALITY_GAP 16
+/** The centres of a prototypes model. */
+#define LABELMETER_MODEL_CENTRES 17
 
 /*
  * Where the build system has said which features the library has, naming an id that it lacks is an
@@ -1199,8 +1209,8 @@ typedef struct labelmeter_train_options {
      */
     uint32_t rule;
     /**
-     * For the RBF and Laplacian kernels. With 0, the default, SMLC and kernel ridge tune it by
-     * leave-one-out, and Rank-SVM takes 0.5.
+     * For the RBF and Laplacian kernels. With 0, the default, SMLC, kernel ridge and prototypes
+     * tune it by leave-one-out, and Rank-SVM takes 0.5.
      */
     float gamma;
     /**
@@ -1212,7 +1222,8 @@ typedef struct labelmeter_train_options {
      */
     float coef0;
     /**
-     * Kernel ridge's penalty. With 0, the default, it is tuned.
+     * The penalty. With 0, the default, kernel ridge and prototypes tune it, and logistic
+     * regression, for which it is 1 / C, takes 1.
      */
     float lambda;
     /**
@@ -1232,7 +1243,8 @@ typedef struct labelmeter_train_options {
      */
     float tolerance;
     /**
-     * Rank-SVM stops after this many passes over the rows; positive. The default is 1000.
+     * Rank-SVM stops after this many passes over the rows, and logistic regression after this many
+     * Newton steps; positive. The default is 1000.
      */
     uint32_t max_epochs;
     /**
@@ -1259,6 +1271,12 @@ typedef struct labelmeter_train_options {
      * A result other than 0 ends the training with LABELMETER_ERROR_CANCELLED.
      */
     int32_t (*progress)(void *context, float done);
+    /**
+     * The most bytes in a prototypes model. It gets as many centres as fit, up to 256, or 64 with
+     * 0, the default; but never more than there are rows. Less than labelmeter_prototypes_size of
+     * one centre is refused with LABELMETER_ERROR_MODEL_LIMIT_TOO_SMALL.
+     */
+    size_t max_model_size;
 } labelmeter_train_options;
 
 /**
@@ -1540,6 +1558,17 @@ labelmeter_status labelmeter_update_u8(struct labelmeter_evaluator *evaluator,
                                        size_t rows);
 
 /**
+ * `labelmeter_update_f32` with a prediction (0 or 1) for each cell in place of the threshold, as
+ * `labelmeter_predict` writes them. In the minimal and monitor profiles it links no other layout.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_update_predicted(struct labelmeter_evaluator *evaluator,
+                                              const uint8_t *truth,
+                                              const float *scores,
+                                              const uint8_t *predictions,
+                                              size_t rows);
+
+/**
  * Adds a batch of any score type and layout. A fault anywhere in it leaves the totals as they
  * were, and `labelmeter_last_fault` tells where it lies.
  */
@@ -1776,6 +1805,35 @@ labelmeter_status labelmeter_predict(const struct labelmeter_model *model,
                                      struct labelmeter_fault *fault);
 
 /**
+ * labelmeter_predict for a prototypes model, which links no other predictor. It refuses any other
+ * model with LABELMETER_ERROR_WRONG_PREDICTOR.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_predict_prototypes(const struct labelmeter_model *model,
+                                                const struct labelmeter_examples *examples,
+                                                void *workspace,
+                                                size_t workspace_size,
+                                                float *scores,
+                                                size_t score_count,
+                                                uint8_t *predictions,
+                                                size_t prediction_count,
+                                                struct labelmeter_fault *fault);
+
+/**
+ * The same for logistic regression, and any other model with the linear kernel.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_predict_linear(const struct labelmeter_model *model,
+                                            const struct labelmeter_examples *examples,
+                                            void *workspace,
+                                            size_t workspace_size,
+                                            float *scores,
+                                            size_t score_count,
+                                            uint8_t *predictions,
+                                            size_t prediction_count,
+                                            struct labelmeter_fault *fault);
+
+/**
  * The bytes that an SMLC model takes once labelmeter_model_add has given it `examples`.
  */
 LABELMETER_API
@@ -1817,9 +1875,19 @@ labelmeter_status labelmeter_train_sizes(const struct labelmeter_train_options *
                                          size_t *model_size);
 
 /**
+ * The bytes in a prototypes model with so many centres. With one centre, it is the least
+ * `max_model_size`.
+ */
+LABELMETER_API
+labelmeter_status labelmeter_prototypes_size(size_t features,
+                                             size_t labels,
+                                             size_t centres,
+                                             size_t *size);
+
+/**
  * Fits the scaling, tunes what the options leave open, and writes a model of `model_size` bytes
  * into `bytes`. Both buffers may have any alignment. LABELMETER_MODEL_CONVERGED tells whether
- * Rank-SVM met its tolerance.
+ * Rank-SVM or logistic regression met its tolerance.
  *
  * Bad input is refused before `bytes` is touched, and `fault`, unless NULL, says where it is. After
  * LABELMETER_ERROR_CANCELLED or LABELMETER_ERROR_ILL_CONDITIONED, `bytes` holds no model.

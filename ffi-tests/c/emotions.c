@@ -1,84 +1,71 @@
 /*
- * Firmware that predicts rows from a model in flash, and scores itself. The test writes emotions.h.
- * With WEIGH it is only `self_test` or `predict_only`, linked without start-up code and never run.
+ * The whole firmware of a Cortex-M that predicts rows from a model in flash, scores itself, and
+ * holds both against the host. It prints the bytes of stack that it took. The test writes emotions.h.
  */
+#include <labelmeter.h>
 #include <string.h>
 
-#include "check.h"
 #include "emotions.h"
+#include "stack.h"
 
-static const uint32_t metrics[] = {
-    LABELMETER_METRIC_HAMMING_LOSS, LABELMETER_METRIC_ONE_ERROR,
-    LABELMETER_METRIC_COVERAGE,     LABELMETER_METRIC_RANKING_LOSS,
-    LABELMETER_METRIC_AVERAGE_PRECISION,
-};
-static uint8_t workspace[WORKSPACE_SIZE], memory[LABELMETER_EVALUATOR_SIZE(LABELS)];
+static uint8_t workspace[WORKSPACE_SIZE], memory[LABELMETER_MONITOR_SIZE(LABELS)];
 
-#define TRY(call)                                  \
-    do {                                           \
-        const labelmeter_status status = (call);   \
-        if (status != LABELMETER_OK) return status; \
-    } while (0)
-
-static labelmeter_matrix one_row(uint32_t type, const void *data) {
-    const labelmeter_matrix row = {LABELMETER_LAYOUT_DENSE, type, data, LABELS, 0, NULL, NULL};
-    return row;
-}
-
-/* Keeps each row's scores in `scores`, and ends with the five metrics in `values`. */
-__attribute__((noinline)) labelmeter_status self_test(float scores[][LABELS], double *values) {
+__attribute__((noinline)) static int agrees_with_the_host(void) {
     const labelmeter_model *model;
     labelmeter_evaluator *evaluator;
+    labelmeter_options options;
     labelmeter_examples input;
-    labelmeter_batch batch;
+    float scores[LABELS];
     uint8_t predictions[LABELS];
-    TRY(labelmeter_model_open(model_bytes, sizeof model_bytes, &model));
-    TRY(labelmeter_init(memory, sizeof memory, LABELS, NULL, &evaluator));
-    TRY(labelmeter_examples_init(&input, sizeof input));
-    TRY(labelmeter_batch_init(&batch, sizeof batch));
-    input.rows = batch.rows = 1;
-    input.features = input.value_count = FEATURES;
-    batch.predictions = one_row(LABELMETER_TYPE_U8, predictions);
+    if (labelmeter_options_init(&options, sizeof options)) return 0;
+    if (labelmeter_examples_init(&input, sizeof input)) return 0;
+    options.families = LABELMETER_FAMILY_FIVE | LABELMETER_FAMILY_SETS;
+    input.rows = 1, input.features = input.value_count = FEATURES;
+    if (labelmeter_init(memory, sizeof memory, LABELS, &options, &evaluator)) return 0;
+    if (labelmeter_model_open(model_bytes, sizeof model_bytes, &model)) return 0;
 
     for (size_t row = 0; row < ROWS; row++) {
         input.values = features + row * FEATURES;
-        TRY(labelmeter_predict(model, &input, workspace, sizeof workspace, scores[row], LABELS,
-                               predictions, LABELS, NULL));
-        batch.truth = one_row(LABELMETER_TYPE_U8, truth + row * LABELS);
-        batch.scores = one_row(LABELMETER_TYPE_F32, scores[row]);
-        TRY(labelmeter_update(evaluator, &batch));
+        if (PREDICT(model, &input, workspace, sizeof workspace, scores, LABELS, predictions, LABELS, NULL)) return 0;
+        if (labelmeter_update_predicted(evaluator, truth + row * LABELS, scores, predictions, 1)) return 0;
+        if (memcmp(scores, host_scores + row * LABELS, sizeof scores)) return 0;
     }
-    for (size_t index = 0; index < COUNT(metrics); index++) {
-        TRY(labelmeter_value(evaluator, metrics[index], &values[index]));
+    for (size_t index = 0; index < sizeof metrics / sizeof *metrics; index++) {
+        double value;
+        if (labelmeter_value(evaluator, metrics[index], &value)) return 0;
+        if (memcmp(&value, &host_values[index], sizeof value)) return 0;
     }
-    return LABELMETER_OK;
+    return 1;
 }
 
-#ifdef WEIGH
-labelmeter_status predict_only(const void *bytes, size_t size, const float *row, uint8_t *labels) {
-    const labelmeter_model *model;
-    labelmeter_examples input;
-    TRY(labelmeter_model_open(bytes, size, &model));
-    TRY(labelmeter_examples_init(&input, sizeof input));
-    input.rows = 1, input.features = input.value_count = FEATURES, input.values = row;
-    return labelmeter_predict(model, &input, workspace, sizeof workspace, NULL, 0, labels, LABELS,
-                              NULL);
-}
-#else
-int main(void) {
-    static float scores[ROWS][LABELS];
-    static double values[COUNT(metrics)];
-    const uint32_t paint = 0xa5c3e187;
-    volatile uint32_t *top, *word;
-    __asm__ volatile("mov %0, sp" : "=r"(top));
-    for (word = top; word > top - 4096;) *--word = paint;
-    const labelmeter_status status = self_test(scores, values);
-    while (*word == paint) word++;
-    OK(status);
+extern char __stack[];
+enum { WRITE = 4, EXIT = 0x18, SUCCESS = 0x20026, FAILURE = 0x20023 };
 
-    CHECK(memcmp(scores, host_scores, sizeof scores) == 0);
-    CHECK(memcmp(values, host_values, sizeof values) == 0);
-    printf("%lu\n", (unsigned long)(top - word) * sizeof *word);
-    return 0;
+static void semihost(uint32_t operation, uintptr_t argument) {
+    register uint32_t r0 __asm__("r0") = operation;
+    register uintptr_t r1 __asm__("r1") = argument;
+    __asm__ volatile("bkpt 0xab" : "+r"(r0) : "r"(r1) : "memory");
 }
+
+/* No variable has a value to start with, so there is no RAM to prepare. */
+void _start(void) {
+#ifdef __ARM_FP
+    *(volatile uint32_t *)0xe000ed88 |= 0xfu << 20;
+    __asm__ volatile("dsb\n isb");
 #endif
+    const stack_mark mark = paint_stack();
+    const int agrees = agrees_with_the_host();
+    char digits[6], *first = digits + sizeof digits;
+    *--first = 0;
+    size_t bytes = stack_used(mark) + (size_t)(__stack - (const volatile char *)mark);
+    for (; bytes > 0; bytes /= 10) *--first = (char)('0' + bytes % 10);
+    semihost(WRITE, (uintptr_t)first);
+    semihost(EXIT, agrees ? SUCCESS : FAILURE);
+}
+
+static void fault(void) { semihost(EXIT, FAILURE); }
+
+__attribute__((section(".init"), used)) static const struct {
+    char *stack;
+    void (*handlers[3])(void);
+} vectors = {__stack, {_start, fault, fault}};

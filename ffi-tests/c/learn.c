@@ -5,7 +5,7 @@
 #include "check.h"
 #include "hash.h"
 
-enum { ROWS = 56, FEATURES = 5, LABELS = 3, CELLS = ROWS * LABELS };
+enum { ROWS = 56, FEATURES = 5, LABELS = 3, CELLS = ROWS * LABELS, CENTRES = 3 };
 
 static float values[ROWS * FEATURES], nonzeros[ROWS * FEATURES], scores[CELLS];
 static uint32_t indices[ROWS * FEATURES], offsets[ROWS + 1];
@@ -38,6 +38,7 @@ static labelmeter_train_options options_for(uint32_t learner) {
     labelmeter_train_options options;
     OK(labelmeter_train_options_init(&options, sizeof options));
     options.learner = learner;
+    OK(labelmeter_prototypes_size(FEATURES, LABELS, CENTRES, &options.max_model_size));
     return options;
 }
 
@@ -102,6 +103,19 @@ static int32_t watch(void *context, float done) {
     return ++calls->reports == calls->patience;
 }
 
+typedef labelmeter_status predictor(const labelmeter_model *, const labelmeter_examples *, void *, size_t,
+                                    float *, size_t, uint8_t *, size_t, labelmeter_fault *);
+
+/* It gives the latest scores and predictions again, or refuses the model. */
+static void check_predictor(predictor *narrow, const labelmeter_model *model, int serves) {
+    static float own_scores[CELLS];
+    static uint8_t own[CELLS];
+    const labelmeter_status status =
+        narrow(model, &dense, workspace, sizeof workspace, own_scores, CELLS, own, CELLS, NULL);
+    CHECK(status == (serves ? LABELMETER_OK : LABELMETER_ERROR_WRONG_PREDICTOR));
+    CHECK(!serves || (!memcmp(own_scores, scores, sizeof scores) && !memcmp(own, predictions, CELLS)));
+}
+
 static void check_learner(uint32_t learner, const labelmeter_examples *examples) {
     labelmeter_train_options options = options_for(learner);
     OK(train(&options, examples, bytes + 1, NULL));
@@ -112,12 +126,18 @@ static void check_learner(uint32_t learner, const labelmeter_examples *examples)
     CHECK(property(model, LABELMETER_MODEL_LABELS) == LABELS);
     CHECK(property(model, LABELMETER_MODEL_CONVERGED) == 1);
 
+    CHECK(property(model, LABELMETER_MODEL_CENTRES) == (learner == LABELMETER_LEARNER_PROTOTYPES ? CENTRES : 0));
+    check_predictor(labelmeter_predict_prototypes, model, learner == LABELMETER_LEARNER_PROTOTYPES);
+    check_predictor(labelmeter_predict_linear, model, learner == LABELMETER_LEARNER_LOGISTIC);
+
     struct calls calls = {0, 0, 0, 0};
     options.threads = 2, options.context = &calls;
     options.run = run_backwards, options.progress = watch;
     OK(train(&options, examples, again, NULL));
     CHECK(memcmp(bytes + 1, again, property(model, LABELMETER_MODEL_SIZE)) == 0);
-    CHECK(calls.done == 1 && (calls.jobs > 0 || learner == LABELMETER_LEARNER_PRIOR));
+    /* Logistic regression has a job for every eight labels. */
+    const int is_one_job = learner == LABELMETER_LEARNER_PRIOR || learner == LABELMETER_LEARNER_LOGISTIC;
+    CHECK(calls.done == 1 && (calls.jobs > 0) != is_one_job);
 
     calls.done = 0, calls.patience = calls.reports + 1;
     EXPECT(CANCELLED, train(&options, examples, again, NULL));
@@ -139,6 +159,39 @@ static void check_adding(void) {
     open_and_print(bytes);
 }
 
+/* The shortcut against the general update: with the latest outputs, then with one more fault each time. */
+static void check_evaluating(void) {
+    static uint8_t memory[2][LABELMETER_MONITOR_SIZE(LABELS)], saved[2][LABELMETER_MONITOR_SNAPSHOT_SIZE(LABELS)];
+    const labelmeter_status wanted[] = {LABELMETER_OK, LABELMETER_ERROR_NAN_SCORE,
+                                        LABELMETER_ERROR_INVALID_PREDICTION, LABELMETER_ERROR_INVALID_TRUTH};
+    labelmeter_options options = default_options();
+    labelmeter_batch batch = dense_batch(ROWS, LABELS, truth, LABELMETER_TYPE_F32, scores);
+    labelmeter_evaluator *both[2];
+    batch.predictions = batch.truth, batch.predictions.data = predictions;
+    options.families = LABELMETER_FAMILY_FIVE | LABELMETER_FAMILY_SETS, options.threshold = 2;
+    for (size_t way = 0; way < 2; way++) OK(labelmeter_init(memory[way], sizeof *memory, LABELS, &options, &both[way]));
+
+    const size_t last = CELLS - LABELS;
+    const uint8_t relevant = truth[last + 2];
+    for (size_t faults = 0; faults < COUNT(wanted); faults++) {
+        if (faults == 1) scores[last] = NAN;
+        if (faults == 2) predictions[last + 1] = 2;
+        if (faults == 3) truth[last + 2] = 2;
+        CHECK(labelmeter_update_predicted(both[0], truth, scores, predictions, ROWS) == wanted[faults]);
+        CHECK(labelmeter_update(both[1], &batch) == wanted[faults]);
+        for (size_t way = 0; way < 2; way++) {
+            labelmeter_fault fault;
+            size_t size;
+            OK(labelmeter_last_fault(both[way], &fault));
+            CHECK(faults == 0 || (fault.row == ROWS - 1 && fault.column == faults - 1));
+            OK(labelmeter_save(both[way], saved[way], sizeof *saved, &size));
+        }
+        CHECK(!memcmp(saved[0], saved[1], sizeof *saved));
+    }
+    truth[last + 2] = relevant;
+    EXPECT(NULL_POINTER, labelmeter_update_predicted(both[0], truth, scores, NULL, 1));
+}
+
 static void check_refusals(void) {
     const labelmeter_model *model;
     labelmeter_fault fault;
@@ -151,6 +204,11 @@ static void check_refusals(void) {
     EXPECT(UNKNOWN_OPTION, train(&options, &dense, bytes, NULL));
     options = options_for(LABELMETER_LEARNER_MLKNN), options.neighbours = ROWS;
     EXPECT(TOO_FEW_ROWS, train(&options, &dense, bytes, NULL));
+    options = options_for(LABELMETER_LEARNER_PROTOTYPES);
+    OK(labelmeter_prototypes_size(FEATURES, LABELS, 1, &options.max_model_size));
+    options.max_model_size--;
+    EXPECT(MODEL_LIMIT_TOO_SMALL, train(&options, &dense, bytes, NULL));
+    EXPECT(SIZE_OVERFLOW, labelmeter_prototypes_size(SIZE_MAX / 2, 1, 1, &size));
     options = options_for(LABELMETER_LEARNER_SMLC), options.gamma = NAN;
     EXPECT(INVALID_OPTION, train(&options, &dense, bytes, NULL));
     options.size = 0;
@@ -195,11 +253,12 @@ static void check_refusals(void) {
 
 int main(void) {
     generate();
-    for (uint32_t learner = 0; learner <= LABELMETER_LEARNER_PRIOR; learner++) {
+    for (uint32_t learner = 0; learner <= LABELMETER_LEARNER_LOGISTIC; learner++) {
         check_learner(learner, &dense);
         check_learner(learner, &sparse);
     }
     check_adding();
+    check_evaluating();
     check_refusals();
     return 0;
 }

@@ -17,6 +17,8 @@ pub enum Features {
     Monitor,
     /// The minimal build and this feature.
     Only(&'static str),
+    /// The monitor profile and this feature.
+    MonitorAnd(&'static str),
 }
 
 impl Features {
@@ -24,7 +26,7 @@ impl Features {
     pub fn profile(self) -> &'static str {
         match self {
             Self::Full => "full",
-            Self::Monitor => "monitor",
+            Self::Monitor | Self::MonitorAnd(_) => "monitor",
             Self::Minimal | Self::Only(_) => "minimal",
         }
     }
@@ -53,7 +55,7 @@ pub fn cmake_options(platform: Platform, features: Features) -> Vec<String> {
         }
     }
     options.push(format!("-DLABELMETER_PROFILE={}", features.profile()));
-    if let Features::Only(feature) = features {
+    if let Features::Only(feature) | Features::MonitorAnd(feature) = features {
         options.push(format!("-DLABELMETER_FEATURES={feature}"));
     }
     options
@@ -120,6 +122,7 @@ impl Library {
     pub fn sealed(platform: Platform, features: Features) -> Self {
         let suffix = match features {
             Features::Only(feature) => &format!("only-{feature}"),
+            Features::MonitorAnd(feature) => &format!("monitor-and-{feature}"),
             _ => features.profile(),
         };
         let name = format!("{}-{suffix}", platform.name());

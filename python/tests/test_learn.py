@@ -2,6 +2,7 @@
 
 import os
 import pickle
+import re
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -9,17 +10,21 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pandas as pd
 import pytest
+from generated import ROOT
 from scipy import sparse
 from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import make_scorer
 from sklearn.metrics.pairwise import rbf_kernel
-from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score, learning_curve
+from sklearn.multioutput import ClassifierChain
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
 
 from labelmeter import metrics
-from labelmeter.learn import SMLC, KernelRidge, MLkNN, Prior, RankSVM
+from labelmeter.learn import SMLC, KernelRidge, Logistic, MLkNN, Prior, Prototypes, RankSVM
 
 RANDOM = np.random.default_rng(0)
 X = RANDOM.normal(size=(240, 6)) * (RANDOM.random((240, 6)) < 0.7)
@@ -28,7 +33,8 @@ PRECISION = make_scorer(
     metrics.label_ranking_average_precision_score, response_method="decision_function"
 )
 
-every_learner = pytest.mark.parametrize("learner", [SMLC, MLkNN, RankSVM, KernelRidge])
+LEARNERS = [SMLC, MLkNN, RankSVM, KernelRidge, Prototypes, Logistic]
+every_learner = pytest.mark.parametrize("learner", LEARNERS)
 
 
 @every_learner
@@ -118,6 +124,64 @@ def test_threads_add_examples_and_predict():
     np.testing.assert_allclose(model.decision_function(X), expected, atol=1e-5)
 
 
+@pytest.mark.parametrize("C", [0.01, 1, 100])
+def test_logistic_is_scikit_learns(C):
+    peers = [LogisticRegression(C=C, solver="newton-cholesky", tol=1e-10).fit(X, y) for y in Y.T]
+    expected = np.column_stack([peer.predict_proba(X)[:, 1] for peer in peers])
+    for features in X, sparse.csr_array(X):
+        model = Logistic(C=C, scaling="none").fit(features, Y)
+        np.testing.assert_allclose(model.predict_proba(features), expected, atol=1e-4)
+
+
+def test_prototypes_keep_to_their_size():
+    assert Prototypes(172).fit(X, Y).n_centres_ == 1
+    assert 1000 - 24 < len(Prototypes(max_model_size=1000).fit(X, Y).save()) <= 1000
+
+
+@pytest.mark.parametrize("y", [Y, Y[:, 0], 2 * Y - 1])
+def test_an_incremental_learning_curve(y):
+    _, _, scores = learning_curve(
+        SMLC(), X, y, cv=2, train_sizes=[20, 120], exploit_incremental_learning=True
+    )
+    assert (scores[1] > scores[0]).all()
+
+
+def test_partial_fit_learns_of_classes_that_come_later():
+    names = np.array(["low", "high"])[Y[:, 0]]
+    model = SMLC(gamma=4, scaling="none")
+    for name in "low", "high":
+        model.partial_fit(X[names == name], names[names == name], classes=["low", "high"])
+    assert model.score(X, names) > 0.95
+
+
+@every_learner
+def test_a_chain(learner):
+    y = np.column_stack([Y, np.zeros(len(Y), int)])
+    chain = ClassifierChain(learner()).fit(X[:180], y[:180])
+    assert (chain.predict(X[180:]) == y[180:]).mean() > 0.85
+    assert chain.decision_function(X).shape == y.shape
+
+
+@every_learner
+def test_labels_of_minus_one_and_one(learner):
+    plain, signed = learner().fit(X, Y), learner().fit(X, pd.DataFrame(2 * Y - 1))
+    assert signed.save() == plain.save() and signed.score(X, 2 * Y - 1) == plain.score(X, Y)
+    np.testing.assert_array_equal(signed.predict(X), 2 * plain.predict(X) - 1)
+
+
+@pytest.mark.parametrize("learner", [*LEARNERS, Prior])
+def test_scikit_learns_checks(learner):
+    """Exactly those fail that the manual lists."""
+    manual = (ROOT / "docs/python.md").read_text()
+    rows = re.findall(r"^\| `(check_\w+)` \| (.*?) \|", manual, re.MULTILINE)
+    listed = {check for check, of in rows if of == "all" or f"`{learner.__name__}`" in of}
+    # Some checks fit ten rows, which are too few for ten neighbours.
+    estimator = MLkNN(3) if learner is MLkNN else learner()
+    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    failed = {it["check_name"]: it["exception"] for it in results if it["status"] == "failed"}
+    assert set(failed) == listed and len(results) > 40, failed
+
+
 def test_the_epoch_limit_warns():
     with pytest.warns(ConvergenceWarning):
         assert RankSVM(max_iter=1).fit(X, Y).duality_gap_ > 0.01
@@ -147,7 +211,11 @@ def changed(array, value):
         (lambda: SMLC().fit(X, changed(Y, 3)), "row 9, label 2"),
         (lambda: SMLC().fit(X, changed(Y, 3).astype(np.uint8)), "row 9, label 2"),
         (lambda: SMLC().fit(X, Y[1:]), "239"),
-        (lambda: SMLC().fit(X, Y[:, 0]), "matrix"),
+        (lambda: SMLC().fit(X, X[:, 0]), "continuous"),
+        (lambda: SMLC().fit(X, changed(Y, -1)), "row 9, label 2"),
+        (lambda: SMLC().fit(X, 2 * Y - 1).partial_fit(X, Y), "-1 and 1"),
+        (lambda: SMLC().fit(X, Y[:, 0]).partial_fit(X, 2 * Y[:, 0]), "not among the classes"),
+        (lambda: Prototypes(100).fit(X, Y), "one centre needs 172"),
         (lambda: SMLC().fit(X[:0], Y[:0]), "at least one row"),
         (lambda: SMLC().fit(X, Y).predict(X[:, 1:]), "5 features"),
         (lambda: SMLC().fit(X, Y).partial_fit(X, Y[:, 1:]), "labels"),

@@ -16,13 +16,14 @@ use crate::metrics::block::Block;
 use crate::metrics::family::Setup;
 use crate::metrics::ranks::{Absent, MaxFold};
 use crate::num::sure::Sure;
-use crate::{ErrorKind, Result, Score};
+use crate::{Error, ErrorKind, Result, Score};
 
 #[inline(always)]
 pub(super) fn add<P: Policy, S: Score>(
     state: &mut [u64],
     rows: usize,
     cells: DenseRows<S>,
+    predictions: Option<&[u8]>,
 ) -> Result<()> {
     let (config, totals, scratch) =
         layout::open_mut::<P>(state).ok_or(ErrorKind::NotInitialized)?;
@@ -48,7 +49,12 @@ pub(super) fn add<P: Policy, S: Score>(
                     Sinks::new(totals, own_scratch, config.settings),
                     must_cast_slice_mut(scratch),
                 );
-                let overlap = if config.settings.has_thresholds() {
+                let overlap = if let Some(predictions) = predictions {
+                    let given = predictions.get(row * labels..(row + 1) * labels).sure();
+                    check_predictions(truth, given).map_err(|fault| (row, fault.in_row(row)))?;
+                    let is_given = |_, cell: u8| cell != 0;
+                    scan((truth, scores, given), is_given, list, &mut sinks, &setup)
+                } else if config.settings.has_thresholds() {
                     let cuts = config.label_cuts::<S::Key>(S::TYPE);
                     let reaches = |score: S, cut| score.key() >= S::Key::of_cut(cut);
                     scan((truth, scores, cuts), reaches, list, &mut sinks, &setup)
@@ -81,6 +87,18 @@ pub(super) fn add<P: Policy, S: Score>(
             Ok(())
         },
     )
+}
+
+/// As in the engine, a row's fault of the truth comes before one of its predictions.
+#[inline(always)]
+fn check_predictions(truth: &[u8], predictions: &[u8]) -> Result<(), Error> {
+    let fault = |cells: &[u8], kind: ErrorKind| {
+        Some(kind.in_column(cells.iter().position(|&cell| cell > 1)?))
+    };
+    match fault(predictions, ErrorKind::InvalidPrediction) {
+        Some(own) => Err(fault(truth, ErrorKind::InvalidTruth).unwrap_or(own)),
+        None => Ok(()),
+    }
 }
 
 /// [`portable::scan`], and then the cells of a row that has passed it.

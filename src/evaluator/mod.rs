@@ -168,6 +168,28 @@ impl<M: AsRef<[u64]> + AsMut<[u64]>> Evaluator<M> {
         update::add_dense(self.memory.as_mut(), rows, DenseRows { truth, scores })
     }
 
+    /// [`Evaluator::update`] with a prediction (0 or 1) for each cell in place of the threshold, as
+    /// a model gives them. In the minimal and monitor profiles it links no other layout.
+    pub fn update_predicted(
+        &mut self,
+        truth: &[u8],
+        scores: &[f32],
+        predictions: &[u8],
+    ) -> Result<()> {
+        let (labels, cells) = (self.labels(), truth.len());
+        let rows = cells.checked_div(labels).sure();
+        require(
+            rows * labels == cells && scores.len() == cells && predictions.len() == cells,
+            ErrorKind::ShapeMismatch,
+        )?;
+        update::add_predicted(
+            self.memory.as_mut(),
+            rows,
+            DenseRows { truth, scores },
+            predictions,
+        )
+    }
+
     /// [`Evaluator::update`] for every other form of input. See [`Batch`].
     pub fn update_batch<S: Score>(&mut self, batch: &Batch<S>) -> Result<()> {
         update::add_batch(self.memory.as_mut(), batch)

@@ -6,7 +6,7 @@ use crate::config::settings::{Built, Monitor, Plain, Policy, Settings};
 use crate::input::decode::DenseRows;
 use crate::input::score::Key;
 use crate::kernel::cpu::{self, Cpu, Portable};
-use crate::{Batch, Result, Score};
+use crate::{Batch, LabelSets, Result, Score, Scores};
 
 /// The rows of a block, on a vector back end.
 #[cfg(has_vectors)]
@@ -47,13 +47,28 @@ pub(super) fn add_dense<S: Score>(
             by_rows::<Plain, S::Key, _>(cpu, state, move || Feed::dense(rows, S::TYPE, cells))
         }
         None if !cfg!(has_vectors) && MONITORS_NEED_A_TILE && is_within::<Plain>(state) => {
-            borrowed::add::<Plain, S>(state, rows, cells)
+            borrowed::add::<Plain, S>(state, rows, cells, None)
         }
         None if !cfg!(has_vectors) && !MONITORS_NEED_A_TILE && is_within::<Monitor>(state) => {
-            borrowed::add::<Monitor, S>(state, rows, cells)
+            borrowed::add::<Monitor, S>(state, rows, cells, None)
         }
         _ => add_erased(state, rows, cells),
     }
+}
+
+/// [`add_dense`] with given predictions.
+#[inline(always)]
+pub(super) fn add_predicted(
+    state: &mut [u64],
+    rows: usize,
+    cells: DenseRows<f32>,
+    predictions: &[u8],
+) -> Result<()> {
+    if !cfg!(has_vectors) && !MONITORS_NEED_A_TILE && is_within::<Monitor>(state) {
+        return borrowed::add::<Monitor, f32>(state, rows, cells, Some(predictions));
+    }
+    let batch = Batch::new(rows, LabelSets::bytes(cells.truth)).scores(Scores::dense(cells.scores));
+    add_batch(state, &batch.predictions(LabelSets::bytes(predictions)))
 }
 
 /// Out of line, so that the plain form does not pay for its stack.

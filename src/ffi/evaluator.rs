@@ -106,6 +106,28 @@ pub unsafe extern "C" fn labelmeter_update_u8(
     unsafe { update_dense(evaluator, truth, scores, rows) }
 }
 
+/// `labelmeter_update_f32` with a prediction (0 or 1) for each cell in place of the threshold, as
+/// `labelmeter_predict` writes them. In the minimal and monitor profiles it links no other layout.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_update_predicted(
+    evaluator: *mut labelmeter_evaluator,
+    truth: *const u8,
+    scores: *const f32,
+    predictions: *const u8,
+    rows: usize,
+) -> labelmeter_status {
+    // SAFETY: the header's rules.
+    status(|| unsafe {
+        handle::update(evaluator, |evaluator| {
+            let cells = rows
+                .checked_mul(evaluator.labels())
+                .ok_or(ErrorKind::SizeOverflow)?;
+            let (truth, scores) = (input(truth, cells)?, input(scores, cells)?);
+            evaluator.update_predicted(truth, scores, input(predictions, cells)?)
+        })
+    })
+}
+
 impl BatchJob for &mut Evaluator<&mut [u64]> {
     fn run<S: Score>(self, batch: &Batch<S>) -> Result<()> {
         self.update_batch(batch)

@@ -158,6 +158,17 @@ impl Row<'_> {
             .filter(|entry| *entry.1 != 0.0);
         entries.map(move |(entry, &value)| (index(entry), value))
     }
+
+    /// The same, and the zeros among the first `count` features too.
+    pub fn nonzeros_and_first(self, count: usize) -> impl Iterator<Item = (usize, f32)> {
+        let (mut nonzeros, mut indices) = (self.nonzeros().peekable(), 0..count);
+        core::iter::from_fn(move || match indices.next() {
+            Some(index) => nonzeros
+                .next_if(|next| next.0 == index)
+                .or(Some((index, 0.0))),
+            None => nonzeros.next(),
+        })
+    }
 }
 
 /// Rows of features with their true labels.

@@ -3,7 +3,7 @@
 use core::ops::ControlFlow;
 
 use super::Features;
-use super::memory::{groups, rows_mut, take};
+use super::memory::{first, groups, rows, rows_mut, take};
 use crate::ErrorKind::{self, Cancelled};
 use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
@@ -168,5 +168,37 @@ impl<'a> Team<'a> {
                 work(start, &features.slice(start..start + BLOCK), out, scratch);
             }
         })
+    }
+
+    /// Has `work` add blocks of rows to sums, as this `share` of the training. `partial` has room for
+    /// each worker's sums. `gather` gets those of each run of blocks in turn, and the runs do not
+    /// depend on the number of workers.
+    pub fn sum_blocks<T: Send + Copy + Default>(
+        &mut self,
+        share: f32,
+        features: &Features,
+        partial: &mut [T],
+        work: impl Fn(usize, &Features, &mut [T], &mut [u8]) + Sync,
+        mut gather: impl FnMut(&[T]),
+    ) -> Result<(), ErrorKind> {
+        let blocks = features.rows().div_ceil(BLOCK);
+        let run = (blocks / 8).clamp(1, 8);
+        let (runs, width) = (groups(blocks, run), groups(partial.len(), self.workers));
+        let mut done = 0;
+        while done < runs {
+            let count = self.workers.min(runs - done);
+            self.stage(share * count as f32 / runs as f32);
+            let parts = (done..runs).zip(rows_mut(partial, width));
+            self.each(count, parts, |(index, sums), scratch| {
+                sums.fill(T::default());
+                for block in index * run..blocks.min((index + 1) * run) {
+                    let start = block * BLOCK;
+                    work(start, &features.slice(start..start + BLOCK), sums, scratch);
+                }
+            })?;
+            rows(first(partial, count * width), width).for_each(&mut gather);
+            done += count;
+        }
+        Ok(())
     }
 }

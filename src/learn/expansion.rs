@@ -1,16 +1,17 @@
-//! The predictor that SMLC, Rank-SVM and kernel ridge share: f(x) = Σ Φ(x, x_j) A_j + b.
+//! The predictor that SMLC, Rank-SVM, kernel ridge and logistic regression share:
+//! f(x) = Σ Φ(x, x_j) A_j + b.
 
+use super::exponential::falling;
 use super::format::{Word, floats};
 use super::memory::{fill, first, round_up, row, rows, rows_mut, set};
 use super::vector::{apply, larger, reduce, saturate, smaller};
-use super::{Info, Kernel};
+use super::{Info, Kernel, Learner};
+use crate::kernel::cpu::vectorized;
 use crate::kernel::similarity::{DOT, LANES, Product};
 use crate::num::sure::Sure;
 
 /// Smaller similarities count as 0, which keeps slow denormal numbers out of the products.
 const NEGLIGIBLE: f32 = 1e-18;
-/// e to the minus this is negligible.
-const FAR: f32 = 41.0;
 
 /// Turns what [`Stored::measure`](super::stored::Stored::measure) gives into kernel values.
 pub(super) fn apply_kernel(info: &Info, measures: &mut [f32]) {
@@ -46,16 +47,17 @@ pub(super) fn apply_relative_kernel(info: &Info, measures: &mut [f32], left_out:
     leave_out(measures, 0.0);
 }
 
-fn decay(info: &Info, distances: &mut [f32], origin: f32) {
+/// Turns distances beyond `origin` into the RBF or Laplacian kernel's values.
+pub(super) fn decay(info: &Info, distances: &mut [f32], origin: f32) {
     let rate = smaller(info.gamma / info.mean_distance, f32::MAX);
-    apply(distances, |distance| {
-        let exponent = rate * (distance - origin);
-        if exponent < FAR {
-            libm::expf(-exponent)
-        } else {
-            0.0
-        }
-    });
+    vectorized(
+        #[inline(always)]
+        || {
+            for distance in distances {
+                *distance = falling(rate * (*distance - origin));
+            }
+        },
+    );
 }
 
 /// ((dot + `constant`) / `unit`) ^ `degree`, by squaring a panel at a time.
@@ -119,6 +121,9 @@ impl Expansion<'_> {
                 scores,
                 values.map(|(sum, bias)| saturate(sum / divisor + bias, f32::MAX)),
             );
+            if self.info.learner == Learner::Logistic {
+                apply(scores, |margin| 1.0 / (1.0 + libm::expf(-margin)));
+            }
         }
     }
 }

@@ -58,14 +58,19 @@ impl Stored<'_> {
 }
 
 impl Fit<'_> {
-    /// Fits the scaling, and stores the scaled rows.
+    /// Fits the scaling, and stores the scaled rows if the learner measures them.
     pub fn prepare(&mut self, memory: &mut [u8]) -> Result<(), ErrorKind> {
         let features = &self.examples.features;
         let sections = self.info.sections_mut(self.bytes);
         let summaries = first_mut(memory, grid::<f64>(self.info.features, scaling::FIT_WORDS));
         scaling::fit(&self.info, features, cast(summaries), sections.scaling);
-        let scaler = Scaler::new(&self.info, sections.scaling);
+        if !self.info.measures_rows() {
+            return Ok(());
+        }
+        let mut scaler = Scaler::new(&self.info, sections.scaling);
         if self.info.entries.is_some() {
+            scaler = scaler.shifting_far_features();
+            self.info.far_features = scaler.far_features;
             self.info.centre_squared = scaler.centre_squared();
         }
         let words = if self.info.stores_rows() {

@@ -14,11 +14,14 @@ pub(super) type Word = [u8; 4];
 
 pub(crate) const HEADER_SIZE: usize = 80;
 const MAGIC: Word = *b"LMML";
-const VERSION: u32 = 1;
+/// The newest. A model has the oldest version that can describe it.
+const VERSION: u32 = 2;
 /// In place of a number of entries.
 const DENSE: u32 = u32::MAX;
 /// The most rows, features or entries.
 pub(super) const MAX_COUNT: usize = i32::MAX as usize;
+/// The most centres of a prototypes model. Training takes time by their square, for little gain.
+pub(super) const MAX_CENTRES: usize = 256;
 /// The words before a sparse row's entries: their number, and what scaling implies for the row.
 pub(super) const RECORD_HEAD: usize = 5;
 
@@ -42,17 +45,20 @@ pub struct Info {
     pub labels: usize,
     /// ML-kNN's k.
     pub neighbours: usize,
+    /// Of a prototypes model.
+    pub centres: usize,
     /// Of the RBF or Laplacian kernel.
     pub gamma: f32,
     /// Of the polynomial kernel.
     pub degree: u32,
     /// Of the polynomial kernel.
     pub coef0: f32,
-    /// Kernel ridge's penalty.
+    /// The penalty of kernel ridge, prototypes or logistic regression.
     pub lambda: f32,
-    /// False if Rank-SVM reached its epoch limit before its tolerance. The model works all the same.
+    /// False if Rank-SVM or logistic regression reached its epoch limit before its tolerance. The
+    /// model works all the same.
     pub converged: bool,
-    /// Rank-SVM's passes over the rows.
+    /// Rank-SVM's passes over the rows, or the Newton steps of logistic regression.
     pub epochs: u32,
     /// The value of Rank-SVM's primal objective.
     pub objective: f32,
@@ -64,6 +70,8 @@ pub struct Info {
     pub(super) mean_distance: f32,
     /// The squared length of the scaled offsets, which sparse rows do not have subtracted.
     pub(super) centre_squared: f64,
+    /// The features that lie far from 0, whose offsets sparse rows do have subtracted.
+    pub(super) far_features: usize,
 }
 
 /// What follows the header, in this order. A section that a model has no use for is empty.
@@ -79,8 +87,9 @@ pub(super) struct Sections<T> {
     /// for each count of neighbours.
     pub weights: T,
     /// For each row: its number of labels for the set-size rule, or its labels as bits for ML-kNN.
+    /// For each centre: the step of its bytes, and its squared length.
     pub tags: T,
-    /// The scaled training rows.
+    /// The scaled training rows, or the centres.
     pub rows: T,
 }
 
@@ -103,7 +112,33 @@ impl Info {
     }
 
     pub(super) fn stores_rows(&self) -> bool {
-        self.learner != Learner::Prior && self.kernel != Kernel::Linear
+        self.measures_rows() && self.kernel != Kernel::Linear
+    }
+
+    /// Whether training compares rows with each other, and so needs all of them scaled.
+    pub(super) fn measures_rows(&self) -> bool {
+        !matches!(
+            self.learner,
+            Learner::Prior | Learner::Prototypes | Learner::Logistic
+        )
+    }
+
+    /// Centring fills a row in, and Manhattan distances do not expand as dot products do.
+    pub(super) fn can_keep_sparse_rows(&self) -> bool {
+        self.kernel != Kernel::Laplacian && !self.has_newer_learner()
+    }
+
+    fn has_newer_learner(&self) -> bool {
+        matches!(self.learner, Learner::Prototypes | Learner::Logistic)
+    }
+
+    /// Whether rows that are equally near before scaling count as equally near.
+    pub(super) fn has_exact_ties(&self) -> bool {
+        self.learner == Learner::MlKnn && self.scaling != Scaling::Unit
+    }
+
+    fn version(&self) -> u32 {
+        1 + u32::from(self.has_newer_learner() || self.far_features > 0)
     }
 
     /// The values that a row's scores are computed from.
@@ -136,6 +171,9 @@ impl Info {
     /// The bytes in each section.
     pub(super) fn section_sizes(&self) -> [usize; 6] {
         let words = grid::<Word>;
+        if self.learner == Learner::Prototypes {
+            return prototypes_sections(self.features, self.labels, self.centres);
+        }
         let weights = match self.learner {
             Learner::MlKnn => words(self.labels, self.neighbours + 1),
             // The last term's last panel is read in full.
@@ -160,7 +198,7 @@ impl Info {
 
     /// The bytes in the whole model.
     pub(crate) fn size(&self) -> usize {
-        sum(self.section_sizes()).saturating_add(HEADER_SIZE + size_of::<Word>())
+        whole_size(self.section_sizes())
     }
 
     pub(super) fn sections<'a>(&self, model: &'a [u8]) -> Sections<&'a [Word]> {
@@ -199,14 +237,12 @@ impl Info {
             epochs,
             objective,
             gap,
-            reserved,
+            count,
         ] = rest;
         require(version <= VERSION, NewerVersion)?;
-        require(
-            version == VERSION && converged <= 1 && reserved == 0,
-            Corrupted,
-        )?;
+        require(converged <= 1, Corrupted)?;
         let [learner, kernel, scaling, rule] = ids.to_le_bytes().map(u32::from);
+        let (count, is_dense) = (count as usize, entries == DENSE);
         let info = Self {
             learner: Learner::from_id(learner).ok_or(Corrupted)?,
             kernel: Kernel::from_id(kernel).ok_or(Corrupted)?,
@@ -216,6 +252,7 @@ impl Info {
             features: features as usize,
             labels: labels as usize,
             neighbours: neighbours as usize,
+            centres: if is_dense { count } else { 0 },
             gamma: f32::from_bits(gamma),
             degree,
             coef0: f32::from_bits(coef0),
@@ -224,11 +261,12 @@ impl Info {
             epochs,
             objective: f32::from_bits(objective),
             duality_gap: f32::from_bits(gap),
-            entries: (entries != DENSE).then_some(entries as usize),
+            entries: (!is_dense).then_some(entries as usize),
             mean_distance: f32::from_bits(mean_distance),
             centre_squared: f64::from_bits(u64::from(centre_high) << 32 | u64::from(centre_low)),
+            far_features: if is_dense { 0 } else { count },
         };
-        require(info.is_consistent(), Corrupted)?;
+        require(info.is_consistent() && info.version() == version, Corrupted)?;
         addressable(info.size())?;
         Ok(info)
     }
@@ -246,14 +284,19 @@ impl Info {
             Learner::RankSvm => has_kernel && self.rule == Rule::Threshold,
             Learner::Ridge => has_kernel && self.rule == Rule::Half,
             Learner::MlKnn | Learner::Prior => !has_kernel && self.rule == Rule::Half,
+            Learner::Prototypes => self.kernel == Kernel::Rbf && self.rule == Rule::Half,
+            Learner::Logistic => self.kernel == Kernel::Linear && self.rule == Rule::Half,
         };
         choices_agree
             && self.scaling != Scaling::Default
             && self.rule != Rule::Default
-            && (self.entries.is_none() || self.kernel != Kernel::Laplacian)
+            && (self.entries.is_none() || self.can_keep_sparse_rows())
             && (self.neighbours > 0) == (self.learner == Learner::MlKnn)
             && self.neighbours < self.rows
+            && (self.centres > 0) == (self.learner == Learner::Prototypes)
+            && self.centres <= MAX_CENTRES
             && self.features > 0
+            && self.far_features <= self.features
             && (1..=MAX_LABELS).contains(&self.labels)
             && self.counts_fit()
     }
@@ -269,7 +312,7 @@ impl Info {
         let centre = self.centre_squared.to_bits();
         let header: [u32; HEADER_SIZE / 4] = [
             u32::from_le_bytes(MAGIC),
-            VERSION,
+            self.version(),
             u32::from_le_bytes(ids.map(|id| id as u8)),
             self.rows as u32,
             self.features as u32,
@@ -287,7 +330,8 @@ impl Info {
             self.epochs,
             self.objective.to_bits(),
             self.duality_gap.to_bits(),
-            0,
+            // Centres are dense, so no model has both.
+            (self.centres + self.far_features) as u32,
         ];
         let model = first_mut(buffer, self.size());
         fill(model.as_chunks_mut().0, header.map(u32::to_le_bytes));
@@ -306,6 +350,28 @@ impl Info {
             .ok_or(Truncated)?;
         require(crc32(content).to_le_bytes() == *checksum, Corrupted)
     }
+}
+
+fn whole_size(sections: [usize; 6]) -> usize {
+    sum(sections).saturating_add(HEADER_SIZE + size_of::<Word>())
+}
+
+/// A centre has a byte for each feature, and two for each label.
+fn prototypes_sections(features: usize, labels: usize, centres: usize) -> [usize; 6] {
+    [
+        grid::<Word>(2, features),
+        grid::<Word>(1, labels),
+        0,
+        round_up::<4>(grid::<u16>(centres, labels)),
+        grid::<Word>(centres, 2),
+        round_up::<4>(grid::<i8>(centres, features)),
+    ]
+}
+
+/// The bytes in a prototypes model with so many centres, or `usize::MAX` if no memory could hold
+/// it. With one centre, it is the least [`Options::max_model_size`](super::Options::max_model_size).
+pub fn prototypes_size(features: usize, labels: usize, centres: usize) -> usize {
+    whole_size(prototypes_sections(features, labels, centres))
 }
 
 pub(super) fn floats(words: &[Word]) -> impl Iterator<Item = f32> + Clone {

@@ -14,7 +14,7 @@ use crate::num::sure::Sure;
 impl<'a> Model<'a> {
     /// The bytes that this SMLC model takes once [`add`](Self::add) has given it `examples`.
     pub fn size_with(&self, examples: &Examples) -> Result<usize> {
-        Ok(grown(self.info(), examples)?.size())
+        Ok(grown(self, examples)?.size())
     }
 
     /// Adds examples to the SMLC model at the start of `buffer`, which grows in place. Its scaling,
@@ -32,7 +32,7 @@ impl<'a> Model<'a> {
         workspace: usize,
         capacity: usize,
     ) -> Result<Growth> {
-        let (old, new) = (*self.info(), grown(self.info(), examples)?);
+        let (old, new) = (*self.info(), grown(self, examples)?);
         require(capacity >= new.size(), OutputTooSmall)?;
         require(workspace >= self.workspace_size(1), MemoryTooSmall)?;
         Ok(Growth { old, new })
@@ -82,15 +82,17 @@ impl Growth {
     }
 }
 
-fn grown(old: &Info, examples: &Examples) -> Result<Info, ErrorKind> {
+fn grown(model: &Model, examples: &Examples) -> Result<Info, ErrorKind> {
+    let old = model.info();
+    let scaler = Scaler::new(old, old.sections(model.as_bytes()).scaling);
     require(old.is_smlc(), NotIncremental)?;
     require(examples.features.columns() == old.features, FeaturesDiffer)?;
     require(examples.labels == old.labels, ShapeMismatch)?;
     let new = Info {
         rows: old.rows.saturating_add(examples.features.rows()),
-        entries: old
-            .entries
-            .map(|entries| entries.saturating_add(stored::count_entries(&examples.features))),
+        entries: old.entries.map(|entries| {
+            entries.saturating_add(stored::count_entries(scaler, &examples.features))
+        }),
         ..*old
     };
     require(new.counts_fit(), SizeOverflow)?;

@@ -4,13 +4,9 @@ use super::Info;
 use super::fit::{Fit, stored};
 use super::format::{Sections, Word, write_floats};
 use super::memory::{at, carve, cast, fill, first_mut, grid, row, rows, rows_mut, set, update};
-use super::vector::{saturate, smaller};
+use super::neighbours::{self, Neighbour};
+use super::vector::saturate;
 use crate::ErrorKind;
-use crate::kernel::cpu::vectorized;
-use crate::num::heap::sift_down;
-
-/// A distance's bits above a row's index, so that the nearer or else the earlier row is less.
-pub(super) type Neighbour = u64;
 
 /// Each row's neighbours, one row's votes, and how often each vote meets each truth.
 pub(super) fn sizes(info: &Info) -> [usize; 3] {
@@ -41,7 +37,7 @@ pub(super) fn train(fit: &mut Fit, memory: &mut [u8]) -> Result<(), ErrorKind> {
                 distances.zip(rows_mut(neighbours, k)).enumerate()
             {
                 set(distances, start + index, f32::INFINITY);
-                find_nearest(distances, neighbours);
+                neighbours::find(&stored, queries.row(index), distances, neighbours);
             }
         },
     )?;
@@ -93,17 +89,15 @@ pub(super) fn train(fit: &mut Fit, memory: &mut [u8]) -> Result<(), ErrorKind> {
     Ok(())
 }
 
-/// Scores one row from its distances to the training rows.
+/// Scores one row from its neighbours.
 pub(super) fn score(
     info: &Info,
     sections: &Sections<&[Word]>,
-    distances: &[f32],
-    neighbours: &mut [Neighbour],
+    neighbours: &[Neighbour],
     votes: &mut [u32],
     scores: &mut [f32],
 ) {
     let votes = first_mut(votes, info.labels);
-    find_nearest(distances, neighbours);
     count_votes(info, sections.tags, neighbours, votes);
     let tables = rows(sections.weights, info.neighbours + 1);
     let posteriors = tables
@@ -128,76 +122,4 @@ fn count_votes(info: &Info, tags: &[Word], neighbours: &[Neighbour], votes: &mut
                 .for_each(|(bit, votes)| *votes += bits >> (bit % 32) & 1);
         }
     }
-}
-
-/// The rows are dealt into this many groups, in turn.
-const GROUPS: usize = 32;
-
-/// Fills `nearest`, in no order. Distances are not negative, so their bits order as they do.
-fn find_nearest(distances: &[f32], nearest: &mut [Neighbour]) {
-    let (minima, bound) = vectorized(
-        #[inline(always)]
-        || group_minima(distances, nearest.len()),
-    );
-    nearest.fill(Neighbour::from(bound.to_bits()) << 32 | Neighbour::from(u32::MAX >> 1));
-    let mut open = minima
-        .iter()
-        .rfold(0_u32, |open, &least| open << 1 | u32::from(least <= bound));
-    while open != 0 {
-        let mut index = open.trailing_zeros() as usize;
-        open &= open - 1;
-        while let Some(&distance) = distances.get(index) {
-            if distance <= bound {
-                offer(
-                    nearest,
-                    Neighbour::from(distance.to_bits()) << 32 | index as Neighbour,
-                );
-            }
-            index += GROUPS;
-        }
-    }
-}
-
-/// Puts `candidate` in place of the farthest in `heap`, if it is nearer.
-#[inline]
-fn offer(heap: &mut [Neighbour], candidate: Neighbour) {
-    if heap.len() <= GROUPS {
-        // A short heap is kept in descending order, which takes no branch to mispredict.
-        let mut carried = candidate;
-        for slot in heap.iter_mut().rev() {
-            (*slot, carried) = (carried.min(*slot), carried.max(*slot));
-        }
-    } else if let Some(farthest) = heap.first_mut().filter(|farthest| candidate < **farthest) {
-        *farthest = candidate;
-        sift_down(heap, 0, &|&neighbour| neighbour);
-    }
-}
-
-/// Each group's least distance, and the `k`th least of those. At least `k` rows are that near, and
-/// seldom many more, which spares the heap nearly all of its work.
-#[inline(always)]
-fn group_minima(distances: &[f32], k: usize) -> ([f32; GROUPS], f32) {
-    let mut minima = [f32::INFINITY; GROUPS];
-    let (rounds, rest) = distances.as_chunks::<GROUPS>();
-    fill(&mut minima, rest.iter().copied());
-    for round in rounds {
-        for (least, &distance) in minima.iter_mut().zip(round) {
-            *least = smaller(distance, *least);
-        }
-    }
-    let mut ranks = [0_u32; GROUPS];
-    for other in minima {
-        ranks
-            .iter_mut()
-            .zip(minima)
-            .for_each(|(rank, least)| *rank += u32::from(other <= least));
-    }
-    let enough = ranks.into_iter().zip(minima).map(|(rank, least)| {
-        if rank as usize >= k {
-            least
-        } else {
-            f32::INFINITY
-        }
-    });
-    (minima, enough.fold(f32::INFINITY, smaller))
 }

@@ -6,13 +6,32 @@ use super::memory::{
     addressable, carve, cast, fill, first, first_mut, grid, groups, room_for, round_up, row,
     row_mut, rows, rows_mut,
 };
+use super::neighbours::{self, Neighbour};
 use super::scaling::Scaler;
 use super::stored::{Stored, is_well_formed, measure_sizes};
-use super::{Features, Info, Kernel, Learner, Rule, mlknn, set_size, threshold};
-use crate::ErrorKind::{Corrupted, FeaturesDiffer, MemoryTooSmall, ShapeMismatch};
+use super::{Features, Info, Kernel, Learner, Rule, mlknn, prototypes, set_size, threshold};
+use crate::ErrorKind::{Corrupted, FeaturesDiffer, MemoryTooSmall, ShapeMismatch, WrongPredictor};
 use crate::Result;
 use crate::config::error::require;
 use crate::kernel::similarity::{BLOCK, LANES};
+
+/// The code that predicts, in sets. A call that allows only one links none of the others.
+pub(crate) mod predictor {
+    /// For models that keep their training rows, and for the prior.
+    pub(super) const STORED: u8 = 1;
+    pub const LINEAR: u8 = 2;
+    pub const PROTOTYPES: u8 = 4;
+    pub const ANY: u8 = STORED | LINEAR | PROTOTYPES;
+}
+use predictor::{ANY, LINEAR, PROTOTYPES, STORED};
+
+fn predictor_of(info: &Info) -> u8 {
+    match (info.learner, info.kernel) {
+        (Learner::Prototypes, _) => PROTOTYPES,
+        (_, Kernel::Linear) => LINEAR,
+        _ => STORED,
+    }
+}
 
 /// A trained model, read in place from bytes of any alignment: in RAM, in flash or in a mapped file.
 #[derive(Clone, Copy)]
@@ -66,11 +85,13 @@ impl<'a> Model<'a> {
     /// rows that it will take at a time, in their [`workspace_size`](Self::workspace_size).
     pub(crate) fn check(
         &self,
+        predictors: u8,
         features: &Features,
         workspace: usize,
         outputs: [usize; 2],
     ) -> Result<usize> {
         let info = &self.info;
+        require(predictors & predictor_of(info) != 0, WrongPredictor)?;
         require(features.columns() == info.features, FeaturesDiffer)?;
         let fits = |length| length == 0 || features.rows().checked_mul(info.labels) == Some(length);
         require(outputs.into_iter().all(fits), ShapeMismatch)?;
@@ -88,8 +109,42 @@ impl<'a> Model<'a> {
         scores: &mut [f32],
         predictions: &mut [u8],
     ) -> Result<()> {
+        self.predict_with::<ANY>(features, workspace, scores, predictions)
+    }
+
+    /// [`predict`](Self::predict) for a prototypes model, which links no other predictor. It refuses
+    /// any other model with [`WrongPredictor`].
+    pub fn predict_prototypes(
+        &self,
+        features: &Features,
+        workspace: &mut [u8],
+        scores: &mut [f32],
+        predictions: &mut [u8],
+    ) -> Result<()> {
+        self.predict_with::<PROTOTYPES>(features, workspace, scores, predictions)
+    }
+
+    /// The same for logistic regression, and any other model with the linear kernel.
+    pub fn predict_linear(
+        &self,
+        features: &Features,
+        workspace: &mut [u8],
+        scores: &mut [f32],
+        predictions: &mut [u8],
+    ) -> Result<()> {
+        self.predict_with::<LINEAR>(features, workspace, scores, predictions)
+    }
+
+    pub(crate) fn predict_with<const PREDICTORS: u8>(
+        &self,
+        features: &Features,
+        workspace: &mut [u8],
+        scores: &mut [f32],
+        predictions: &mut [u8],
+    ) -> Result<()> {
         let (info, labels) = (&self.info, self.info.labels);
-        let block = self.check(features, workspace.len(), [scores.len(), predictions.len()])?;
+        let outputs = [scores.len(), predictions.len()];
+        let block = self.check(PREDICTORS, features, workspace.len(), outputs)?;
         let mut scratch = Scratch::new(info, block, workspace)?;
 
         let sections = info.sections(self.bytes);
@@ -98,7 +153,16 @@ impl<'a> Model<'a> {
         let mut prediction_blocks = rows_mut(predictions, block * labels);
         for index in 0..groups(features.rows(), block) {
             let queries = features.slice(index * block..(index + 1) * block);
-            scratch.score(info, &sections, &queries, None);
+            match predictor_of(info) {
+                PROTOTYPES if PREDICTORS & PROTOTYPES != 0 => {
+                    scratch.score_prototypes(info, &sections, &queries)
+                }
+                _ if PREDICTORS == PROTOTYPES => {}
+                _ if PREDICTORS & STORED != 0 && info.stores_rows() => {
+                    scratch.score_stored(info, &sections, &queries)
+                }
+                _ => scratch.score_linear(info, &sections, &queries),
+            }
             let own_scores = first(scratch.scores, queries.rows() * labels);
             if let Some(scores) = score_blocks.next() {
                 fill(scores, own_scores.iter().copied());
@@ -111,13 +175,15 @@ impl<'a> Model<'a> {
                 predictions.zip(rows(own_scores, labels)).enumerate()
             {
                 let cut = match info.rule {
-                    Rule::SetSize => {
+                    Rule::SetSize if PREDICTORS & STORED != 0 => {
                         let similarities = row(scratch.terms, round_up::<LANES>(info.rows), query);
                         let size = set_size::vote(similarities, sections.tags, cast(scratch.votes));
                         set_size::predict_top(scores, size, predictions);
                         continue;
                     }
-                    Rule::Threshold => threshold::value(sections.threshold, scores),
+                    Rule::Threshold if PREDICTORS != PROTOTYPES => {
+                        threshold::value(sections.threshold, scores)
+                    }
                     _ => 0.5,
                 };
                 fill(
@@ -133,12 +199,16 @@ impl<'a> Model<'a> {
 pub(super) fn scratch_sizes(info: &Info, block: usize) -> [usize; 5] {
     let [queries, terms] = match (info.learner, info.kernel) {
         (Learner::Prior, _) => [0, 0],
+        (Learner::Prototypes, _) => {
+            let [row, similarities] = [info.features, info.centres].map(|it| grid::<f32>(1, it));
+            return [row, similarities, 0, grid::<f32>(block, info.labels), 0];
+        }
         (_, Kernel::Linear) => [0, grid::<f32>(block, info.features)],
         _ => measure_sizes(info, block),
     };
     let votes = match info.rule {
         Rule::SetSize => grid::<f32>(1, info.labels + 1),
-        _ => grid::<mlknn::Neighbour>(1, info.neighbours),
+        _ => grid::<Neighbour>(1, info.neighbours),
     };
     let sums = grid::<f32>(block, round_up::<LANES>(info.labels));
     [queries, terms, sums, grid::<f32>(block, info.labels), votes]
@@ -167,56 +237,64 @@ impl<'a> Scratch<'a> {
         })
     }
 
-    /// Fills `self.scores`. If the queries are SMLC's own rows from `first_row` on, each is scored
-    /// without itself.
-    pub fn score(
+    fn score_prototypes(&mut self, info: &Info, sections: &Sections<&[Word]>, queries: &Features) {
+        let scaler = Scaler::new(info, sections.scaling);
+        for (query, scores) in queries.iter().zip(rows_mut(self.scores, info.labels)) {
+            scaler.scale(query, self.queries);
+            prototypes::packed::score(info, sections, self.queries, self.terms, scores);
+        }
+    }
+
+    /// The prior is a linear model without terms.
+    fn score_linear(&mut self, info: &Info, sections: &Sections<&[Word]>, queries: &Features) {
+        let scaler = Scaler::new(info, sections.scaling);
+        for (query, terms) in queries.iter().zip(rows_mut(self.terms, info.terms())) {
+            scaler.scale(query, terms);
+        }
+        self.expand(info, sections, queries.rows(), info.terms());
+    }
+
+    fn score_stored(&mut self, info: &Info, sections: &Sections<&[Word]>, queries: &Features) {
+        let stored = Stored::of(info, sections);
+        stored.measure(queries, info.rows, self.queries, self.terms);
+        if info.learner != Learner::MlKnn {
+            return self.score_measures(&stored, sections, queries.rows(), None);
+        }
+        let (nearest, votes) = (cast(self.votes), bytemuck::cast_slice_mut(self.sums));
+        for (index, distances) in stored.rows_of(self.terms, queries.rows()).enumerate() {
+            neighbours::find(&stored, queries.row(index), distances, nearest);
+            let scores = row_mut(self.scores, info.labels, index);
+            mlknn::score(info, sections, nearest, votes, scores);
+        }
+    }
+
+    /// Scores `count` rows whose measures are in `self.terms`. If they are SMLC's own rows from
+    /// `first_row` on, each is scored without itself.
+    pub fn score_measures(
         &mut self,
-        info: &Info,
+        stored: &Stored,
         sections: &Sections<&[Word]>,
-        queries: &Features,
+        count: usize,
         first_row: Option<usize>,
     ) {
-        let scores = first_mut(self.scores, queries.rows() * info.labels);
-        let scaler = Scaler::new(info, sections.scaling);
-        let stored = Stored {
-            info: *info,
-            scaler,
-            words: sections.rows,
+        let info = &stored.info;
+        for (index, measures) in stored.rows_of(self.terms, count).enumerate() {
+            if info.is_smlc() {
+                apply_relative_kernel(info, measures, first_row.map(|first| first + index));
+            } else {
+                apply_kernel(info, measures);
+            }
+        }
+        self.expand(info, sections, count, stored.stride());
+    }
+
+    fn expand(&mut self, info: &Info, sections: &Sections<&[Word]>, count: usize, stride: usize) {
+        let expansion = Expansion {
+            info,
+            weights: sections.weights,
+            bias: sections.bias,
         };
-        let mut stride = info.terms();
-        if info.stores_rows() {
-            stride = stored.stride();
-            stored.measure(queries, info.rows, self.queries, self.terms);
-            for (index, measures) in stored.rows_of(self.terms, queries.rows()).enumerate() {
-                if info.learner == Learner::MlKnn {
-                    let (neighbours, sums) =
-                        (cast(self.votes), bytemuck::cast_slice_mut(self.sums));
-                    mlknn::score(
-                        info,
-                        sections,
-                        measures,
-                        neighbours,
-                        sums,
-                        row_mut(scores, info.labels, index),
-                    );
-                } else if info.is_smlc() {
-                    apply_relative_kernel(info, measures, first_row.map(|first| first + index));
-                } else {
-                    apply_kernel(info, measures);
-                }
-            }
-        } else {
-            for (query, terms) in queries.iter().zip(rows_mut(self.terms, stride)) {
-                scaler.scale(query, terms);
-            }
-        }
-        if info.learner != Learner::MlKnn {
-            let expansion = Expansion {
-                info,
-                weights: sections.weights,
-                bias: sections.bias,
-            };
-            expansion.score(self.terms, stride, self.sums, scores);
-        }
+        let scores = first_mut(self.scores, count * info.labels);
+        expansion.score(self.terms, stride, self.sums, scores);
     }
 }

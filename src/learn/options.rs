@@ -1,10 +1,12 @@
 //! What the caller chooses about training.
 
-use super::format::Info;
+use super::format::{Info, MAX_CENTRES, prototypes_size};
 use super::{Kernel, Learner, MAX_THREADS, Rule, Scaling, Shape};
-use crate::ErrorKind::{self, InvalidOption, TooFewRows};
+use crate::ErrorKind::{self, InvalidOption, ModelLimitTooSmall, TooFewRows};
 use crate::config::error::require;
 use crate::config::options::setters;
+
+const DEFAULT_CENTRES: usize = 64;
 
 /// A learner and its parameters. A learner ignores the options that do not name it.
 ///
@@ -25,14 +27,15 @@ pub struct Options {
     pub kernel: Kernel,
     /// For both kinds of SMLC.
     pub rule: Rule,
-    /// For the RBF and Laplacian kernels; positive. With `None`, SMLC and kernel ridge tune it by
-    /// leave-one-out, and Rank-SVM takes 0.5.
+    /// For the RBF and Laplacian kernels; positive. With `None`, SMLC, kernel ridge and prototypes
+    /// tune it by leave-one-out, and Rank-SVM takes 0.5.
     pub gamma: Option<f32>,
     /// For the polynomial kernel; positive. With `None`, SMLC tunes it and the others take 2.
     pub degree: Option<u32>,
     /// The polynomial kernel's constant; not negative. The default is 1.
     pub coef0: f32,
-    /// Kernel ridge's penalty; positive. With `None` it is tuned.
+    /// The penalty; positive. With `None`, kernel ridge and prototypes tune it, and logistic
+    /// regression, for which it is 1 / C, takes 1.
     pub lambda: Option<f32>,
     /// ML-kNN's k; positive, and below the number of rows. The default is 10.
     pub neighbours: usize,
@@ -42,7 +45,8 @@ pub struct Options {
     pub cost: f32,
     /// Rank-SVM stops at this duality gap, as a share of its objective. The default is 0.01.
     pub tolerance: f32,
-    /// Rank-SVM stops after this many passes over the rows; positive. The default is 1000.
+    /// Rank-SVM stops after this many passes over the rows, and logistic regression after this many
+    /// Newton steps; positive. The default is 1000.
     pub max_epochs: u32,
     /// The most bytes of workspace in which Rank-SVM keeps kernel values; it computes the rest
     /// again in each epoch. It never changes the model. The default is 1 GiB.
@@ -50,6 +54,10 @@ pub struct Options {
     /// How many jobs the [`Executor`](super::Executor) gets at a time, at most
     /// [`MAX_THREADS`]. It enlarges the workspace and never changes the model. The default is 1.
     pub threads: usize,
+    /// The most bytes in a prototypes model. It gets as many centres as fit, up to 256, or 64 with
+    /// `None`; but never more than there are rows. Less than [`prototypes_size`] of one centre is
+    /// refused with [`ModelLimitTooSmall`].
+    pub max_model_size: Option<usize>,
 }
 
 impl Options {
@@ -71,6 +79,7 @@ impl Options {
             max_epochs: 1000,
             cache_size: 1 << 30,
             threads: 1,
+            max_model_size: None,
         }
     }
 
@@ -89,10 +98,20 @@ impl Options {
         max_epochs: u32 => max_epochs,
         cache_size: usize => cache_size,
         threads: usize => threads,
+        max_model_size: usize => Some(max_model_size),
     }
 
     pub(super) fn workers(&self) -> usize {
         self.threads.clamp(1, MAX_THREADS)
+    }
+
+    fn centres(&self, shape: Shape) -> Result<usize, ErrorKind> {
+        let Some(limit) = self.max_model_size else {
+            return Ok(shape.rows.min(DEFAULT_CENTRES));
+        };
+        let fits = |&count: &usize| prototypes_size(shape.features, shape.labels, count) <= limit;
+        let counts = 1..shape.rows.min(MAX_CENTRES) + 1;
+        counts.rev().find(fits).ok_or(ModelLimitTooSmall)
     }
 
     /// The model that these options ask for, before its parameters are tuned.
@@ -119,6 +138,8 @@ impl Options {
         let learner = self.learner;
         let kernel = match (learner, self.kernel) {
             (Learner::MlKnn | Learner::Prior, _) => Kernel::Default,
+            (Learner::Prototypes, _) => Kernel::Rbf,
+            (Learner::Logistic, _) => Kernel::Linear,
             (Learner::SmlcPoly, _) => Kernel::Polynomial,
             (Learner::Smlc, Kernel::Linear) => return Err(InvalidOption),
             (Learner::Ridge, Kernel::Default) => Kernel::Laplacian,
@@ -132,9 +153,11 @@ impl Options {
             (_, scaling) => scaling,
         };
         let rule = match (learner, self.rule) {
-            (Learner::MlKnn | Learner::Ridge | Learner::Prior, _) => Rule::Half,
-            (Learner::RankSvm, _) | (_, Rule::Default) => Rule::Threshold,
-            (_, rule) => rule,
+            (Learner::RankSvm, _) | (Learner::Smlc | Learner::SmlcPoly, Rule::Default) => {
+                Rule::Threshold
+            }
+            (Learner::Smlc | Learner::SmlcPoly, rule) => rule,
+            _ => Rule::Half,
         };
         let neighbours = if learner == Learner::MlKnn {
             self.neighbours
@@ -144,7 +167,7 @@ impl Options {
         require(neighbours < shape.rows, TooFewRows)?;
         let polynomial = kernel == Kernel::Polynomial;
         let exponential = matches!(kernel, Kernel::Rbf | Kernel::Laplacian);
-        Ok(Info {
+        let info = Info {
             learner,
             kernel,
             scaling,
@@ -153,6 +176,10 @@ impl Options {
             features: shape.features,
             labels: shape.labels,
             neighbours,
+            centres: match learner {
+                Learner::Prototypes => self.centres(shape)?,
+                _ => 0,
+            },
             gamma: if exponential {
                 self.gamma.unwrap_or(0.5)
             } else {
@@ -164,15 +191,22 @@ impl Options {
                 0
             },
             coef0: if polynomial { self.coef0 } else { 0.0 },
-            lambda: 0.0,
+            lambda: match learner {
+                Learner::Logistic => self.lambda.unwrap_or(1.0),
+                _ => 0.0,
+            },
             converged: true,
             epochs: 0,
             objective: 0.0,
             duality_gap: 0.0,
-            // Centring fills a row in, and Manhattan distances do not expand as dot products do.
-            entries: shape.entries.filter(|_| kernel != Kernel::Laplacian),
+            entries: None,
             mean_distance: 1.0,
             centre_squared: 0.0,
+            far_features: 0,
+        };
+        Ok(Info {
+            entries: shape.entries.filter(|_| info.can_keep_sparse_rows()),
+            ..info
         })
     }
 }

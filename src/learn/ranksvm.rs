@@ -3,6 +3,8 @@
 //! The dual has a multiplier for each pair of a relevant and an irrelevant label of each row. Only
 //! their signed sums per label (β) and their total per row (a) are kept.
 
+use core::convert::identity;
+
 use super::expansion::apply_kernel;
 use super::fit::{Fit, stored};
 use super::format::write_floats;
@@ -211,7 +213,7 @@ impl Dual<'_> {
         };
         self.scaler.scale(self.features.row(index), features);
         *one = 1.0;
-        let score = |weights: &[f32]| inner_product(weights, self.scaled);
+        let score = |weights: &[f32]| inner_product(weights, self.scaled, identity);
         fill(
             self.scores,
             rows(self.outputs, self.scaled.len()).map(score),

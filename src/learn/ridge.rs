@@ -18,10 +18,15 @@ use crate::config::error::require;
 use crate::kernel::similarity::BLOCK;
 use crate::num::sure::Sure;
 
-const LAMBDAS: [f32; 5] = [0.01, 0.1, 0.3, 1.0, 3.0];
+pub(super) const LAMBDAS: [f32; 5] = [0.01, 0.1, 0.3, 1.0, 3.0];
 const LAPLACIAN_GAMMAS: [f32; 3] = [1.0, 2.0, 4.0];
 /// The same multiples of the mean squared distance, which is 2 between rows of unit length.
-const RBF_GAMMAS: [f32; 3] = [0.5, 1.0, 2.0];
+pub(super) const RBF_GAMMAS: [f32; 3] = [0.5, 1.0, 2.0];
+
+/// The value that was given, or else all that tuning tries.
+pub(super) fn candidates<'a>(given: &'a Option<f32>, all: &'a [f32]) -> &'a [f32] {
+    given.as_ref().map_or(all, core::slice::from_ref)
+}
 
 pub(super) fn sizes(info: &Info) -> [usize; 5] {
     let bands = info.rows.div_ceil(BLOCK);
@@ -51,11 +56,7 @@ pub(super) fn train(fit: &mut Fit, memory: &mut [u8]) -> Result<(), ErrorKind> {
         (None, Kernel::Rbf) => &RBF_GAMMAS,
         _ => &given_gamma,
     };
-    let lambdas = if given_lambda.is_some() {
-        given_lambda.as_slice()
-    } else {
-        &LAMBDAS
-    };
+    let lambdas = candidates(&given_lambda, &LAMBDAS);
     let candidates = gammas.len() * lambdas.len();
     let share = if candidates > 1 {
         1.0 / (2 * candidates + 1) as f32

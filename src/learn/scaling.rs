@@ -4,7 +4,7 @@ use super::data::Row;
 use super::format::{Word, floats, write_floats};
 use super::memory::{at, fill, first, from, set, take, update};
 use super::vector::{apply, larger, saturate, smaller, squared_length};
-use super::{Features, Info, Kernel, Scaling};
+use super::{Features, Info, Kernel, Learner, Scaling};
 use crate::num::sure::Sure;
 
 /// Scaled features stop here, so that no sum of their squares overflows.
@@ -18,10 +18,15 @@ pub(super) struct Scaler<'a> {
     offsets: &'a [Word],
     factors: &'a [Word],
     unit_length: bool,
+    /// A feature whose scaled offset is larger lies *far* from 0: no training row has 0 for it.
+    near: f32,
+    /// Unless this is 0, sparse rows list every far feature, with its offset subtracted. Scaled as
+    /// it is, a value such as 20261225 would lose the digits that tell rows apart.
+    pub far_features: usize,
 }
 
 /// What makes a sparse row u, scaled but not shifted, into the row `stretch` x (u - centre).
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Implied {
     /// ⟨u, centre⟩.
     pub overlap: f64,
@@ -38,7 +43,44 @@ impl<'a> Scaler<'a> {
             offsets: first(section, features),
             factors: from(section, features),
             unit_length: info.scaling == Scaling::Unit,
+            // ML-kNN has no other offsets, and so keeps the same values for sparse and dense rows.
+            near: if info.has_exact_ties() { 0.0 } else { 2.0 },
+            far_features: info.far_features,
         }
+    }
+
+    /// The same scaling, which shifts far features if there are any.
+    pub fn shifting_far_features(self) -> Self {
+        Self {
+            far_features: (0..self.offsets.len())
+                .filter(|&index| self.is_far(index))
+                .count(),
+            ..self
+        }
+    }
+
+    fn is_far(&self, index: usize) -> bool {
+        self.scaled_offset(index).abs() > self.near
+    }
+
+    fn is_shifted(&self, index: usize) -> bool {
+        self.far_features > 0 && self.is_far(index)
+    }
+
+    /// A feature's offset and factor.
+    #[inline(always)]
+    pub fn of_feature(&self, index: usize) -> [f64; 2] {
+        [self.offsets, self.factors].map(|words| f32::from_le_bytes(at(words, index)).into())
+    }
+
+    /// One feature, scaled but not brought to unit length.
+    pub fn shifted(&self, index: usize, value: f32) -> f32 {
+        let [offset, factor] = [self.offsets, self.factors].map(|words| at(words, index));
+        shift(
+            value,
+            f32::from_le_bytes(offset),
+            f32::from_le_bytes(factor),
+        )
     }
 
     /// Writes every feature of the scaled row.
@@ -55,13 +97,28 @@ impl<'a> Scaler<'a> {
             .iter_mut()
             .zip(floats(self.offsets).zip(floats(self.factors)))
         {
-            // Adding 0 makes -0 positive, as a sparse row has it.
-            *value = saturate(saturate(*value - offset, f32::MAX) * factor, LIMIT) + 0.0;
+            *value = shift(*value, offset, factor);
         }
         if self.unit_length {
             let stretch = self.stretch(squared_length(out));
             apply(out, |value| value * stretch);
         }
+    }
+
+    /// Of the whole row, scaled but not brought to unit length.
+    pub fn squared_length(&self, row: Row) -> f32 {
+        let square = |value: f32| value * value;
+        if row.indices.is_some() {
+            let values = row.nonzeros_and_first(self.offsets.len());
+            return values
+                .map(|(index, value)| square(self.shifted(index, value)))
+                .sum();
+        }
+        let scaling = floats(self.offsets).zip(floats(self.factors));
+        let values = row.values.iter().zip(scaling);
+        values
+            .map(|(&value, (offset, factor))| square(shift(value, offset, factor)))
+            .sum()
     }
 
     fn stretch(&self, squared_length: f32) -> f32 {
@@ -76,15 +133,33 @@ impl<'a> Scaler<'a> {
         saturate(value * f32::from_le_bytes(at(self.factors, index)), LIMIT)
     }
 
-    /// The row's non-zeros times their factors. Subtracting the offsets would fill it in.
+    /// The row's non-zeros times their factors, and any shifted features. Subtracting all offsets
+    /// would fill it in.
     pub fn entries(&self, row: Row) -> impl Iterator<Item = (usize, f32)> {
-        row.nonzeros()
-            .map(|(index, value)| (index, self.times_factor(index, value)))
+        // Only a row with a 0 for a far feature, unlike any in training, costs a walk over all.
+        let listed = || row.nonzeros().filter(|entry| self.is_far(entry.0)).count();
+        let is_complete = self.far_features == 0 || listed() == self.far_features;
+        let every = if is_complete { 0 } else { self.offsets.len() };
+        row.nonzeros_and_first(every).filter_map(|(index, value)| {
+            if self.is_shifted(index) {
+                Some((index, self.shifted(index, value)))
+            } else {
+                (value != 0.0).then(|| (index, self.times_factor(index, value)))
+            }
+        })
     }
 
-    fn centre(&self, index: usize) -> f64 {
+    fn scaled_offset(&self, index: usize) -> f32 {
         self.times_factor(index, f32::from_le_bytes(at(self.offsets, index)))
-            .into()
+    }
+
+    /// What [`Self::entries`] leaves to subtract.
+    fn centre(&self, index: usize) -> f64 {
+        if self.is_shifted(index) {
+            0.0
+        } else {
+            self.scaled_offset(index).into()
+        }
     }
 
     pub fn centre_squared(&self) -> f64 {
@@ -112,6 +187,12 @@ impl<'a> Scaler<'a> {
             squared_length: shifted * stretch * stretch,
         }
     }
+}
+
+#[inline(always)]
+fn shift(value: f32, offset: f32, factor: f32) -> f32 {
+    // Adding 0 makes -0 positive, as a sparse row has it.
+    saturate(saturate(value - offset, f32::MAX) * factor, LIMIT) + 0.0
 }
 
 /// The 8-byte words of scratch that [`fit`] needs for each feature.
@@ -152,7 +233,9 @@ pub(super) fn fit(
             };
             let offset = match info.scaling {
                 Scaling::Unit => (sum / rows) as f32,
-                Scaling::MinMax => least,
+                // The bias absorbs any offset, and this one keeps the two apart.
+                _ if info.learner == Learner::Logistic => (sum / rows) as f32,
+                Scaling::MinMax if !info.has_exact_ties() => least,
                 // Distances come from dot products, which lose less near the origin.
                 _ if only_distances_matter => smaller(larger(least, 0.0), most),
                 _ => 0.0,

@@ -3,10 +3,9 @@
 //! Dense rows lie in panels of [`LANES`]: feature 0 of each, feature 1 of each, and so on, and
 //! last minus half their squared lengths. Sparse rows lie one after another, as a [`Record`] each.
 
-use super::data::Row;
-use super::format::{RECORD_HEAD, Word, integer};
+use super::format::{RECORD_HEAD, Sections, Word, integer};
 use super::memory::{
-    at, fill, first, first_mut, from_mut, grid, round_up, row_mut, rows_mut, set, take,
+    fill, first, first_mut, from_mut, grid, round_up, row_mut, rows_mut, set, take, update,
 };
 use super::scaling::{Implied, Scaler};
 use super::vector::{apply, larger, squared_length};
@@ -16,17 +15,17 @@ use crate::kernel::similarity::{DOT, LANES, MANHATTAN, Product};
 use crate::num::sure::Sure;
 
 /// The entries that `features` take when they are stored as sparse rows.
-pub(super) fn count_entries(features: &Features) -> usize {
-    features.iter().map(|row| row.nonzeros().count()).sum()
+pub(super) fn count_entries(scaler: Scaler, features: &Features) -> usize {
+    features.iter().map(|row| scaler.entries(row).count()).sum()
 }
 
-struct Record<'a> {
+pub(super) struct Record<'a> {
     implied: Implied,
     /// An index and a value each.
-    entries: &'a [[Word; 2]],
+    pub entries: &'a [[Word; 2]],
 }
 
-fn records(mut words: &[Word]) -> impl Iterator<Item = Record<'_>> {
+pub(super) fn records(mut words: &[Word]) -> impl Iterator<Item = Record<'_>> {
     core::iter::from_fn(move || {
         let (&[count, low, high, stretch, squared_length], rest) = words.split_first_chunk()?;
         words = rest;
@@ -69,11 +68,11 @@ pub(super) fn append(
     words: &mut [Word],
 ) {
     if info.entries.is_some() {
-        let added = features.rows() * RECORD_HEAD + 2 * count_entries(features);
+        let added = features.rows() * RECORD_HEAD + 2 * count_entries(scaler, features);
         let mut rest = from_mut(words, words.len().checked_sub(added).sure());
         for row in features.iter() {
             let (count, implied) = (
-                row.nonzeros().count(),
+                scaler.entries(row).count(),
                 scaler.implied(row, info.centre_squared),
             );
             let overlap = implied.overlap.to_bits();
@@ -118,16 +117,33 @@ pub(super) struct Stored<'a> {
     pub words: &'a [Word],
 }
 
+/// The queries that share one walk over sparse rows, while their features fit a cache.
+const TOGETHER: usize = 8;
+const MOST_FEATURES_TOGETHER: usize = 1 << 16;
+
 /// The bytes of scratch and of output that [`Stored::measure`] needs for `block` rows.
 pub(super) fn measure_sizes(info: &Info, block: usize) -> [usize; 2] {
-    let queries = if info.entries.is_some() { 1 } else { block };
+    let queries = match info.entries {
+        Some(_) if block >= TOGETHER && info.features <= MOST_FEATURES_TOGETHER => TOGETHER,
+        Some(_) => 1,
+        None => block,
+    };
     [
         grid::<f32>(queries, info.features + 1),
         grid::<f32>(block, round_up::<LANES>(info.rows)),
     ]
 }
 
-impl Stored<'_> {
+impl<'a> Stored<'a> {
+    /// Of a model that keeps its rows.
+    pub fn of(info: &Info, sections: &Sections<&'a [Word]>) -> Self {
+        Self {
+            info: *info,
+            scaler: Scaler::new(info, sections.scaling),
+            words: sections.rows,
+        }
+    }
+
     /// The distance between rows in the output of [`Self::measure`].
     pub fn stride(&self) -> usize {
         round_up::<LANES>(self.info.rows)
@@ -151,12 +167,15 @@ impl Stored<'_> {
         let (features, stride) = (self.info.features, self.stride());
         let dot = matches!(self.info.kernel, Kernel::Linear | Kernel::Polynomial);
         if self.info.entries.is_some() {
-            let spread = first_mut(scratch, features);
-            spread.fill(0.0);
-            for (query, out) in queries.iter().zip(rows_mut(out, stride)) {
-                self.measure_sparse(query, dot, spread, first_mut(out, count));
-            }
-            return;
+            return match scratch.as_chunks_mut::<TOGETHER>().0.get_mut(..features) {
+                Some(spread) if cfg!(has_vectors) => {
+                    self.measure_sparse(queries, count, dot, spread, out)
+                }
+                _ => {
+                    let spread = first_mut(scratch.as_chunks_mut::<1>().0, features);
+                    self.measure_sparse(queries, count, dot, spread, out)
+                }
+            };
         }
 
         for (query, scaled) in queries.iter().zip(rows_mut(scratch, features + 1)) {
@@ -193,30 +212,62 @@ impl Stored<'_> {
         }
     }
 
-    /// `spread` is a row of zeros, before and after.
-    fn measure_sparse(&self, query: Row, dot: bool, spread: &mut [f32], out: &mut [f32]) {
-        let own = self.scaler.implied(query, self.info.centre_squared);
-        self.scaler
-            .entries(query)
-            .for_each(|(index, value)| set(spread, index, value));
-        for (cell, Record { implied, entries }) in out.iter_mut().zip(records(self.words)) {
-            let term = |&[index, value]: &[Word; 2]| {
-                f64::from(at(spread, integer(index))) * f64::from(f32::from_le_bytes(value))
-            };
-            let shared: f64 = entries.iter().map(term).sum();
-            let shifted = (shared - own.overlap) + (self.info.centre_squared - implied.overlap);
-            let product = shifted as f32 * own.stretch * implied.stretch;
-            *cell = if dot {
-                product
-            } else {
-                larger(
-                    own.squared_length + implied.squared_length - 2.0 * product,
-                    0.0,
-                )
-            };
+    /// Spreads `N` queries out side by side, and walks the stored rows once for all of them. Each
+    /// has a sum of its own, so `N` changes no bit.
+    fn measure_sparse<const N: usize>(
+        &self,
+        queries: &Features,
+        count: usize,
+        dot: bool,
+        spread: &mut [[f32; N]],
+        out: &mut [f32],
+    ) {
+        let (stride, centre_squared) = (self.stride(), self.info.centre_squared);
+        spread.fill([0.0; N]);
+        let groups = rows_mut(first_mut(out, queries.rows() * stride), N * stride);
+        for (group, out) in groups.enumerate() {
+            let queries = queries.slice(group * N..(group + 1) * N);
+            let mut own = [Implied::default(); N];
+            for ((lane, query), own) in queries.iter().enumerate().zip(&mut own) {
+                *own = self.scaler.implied(query, centre_squared);
+                for (index, value) in self.scaler.entries(query) {
+                    update(spread, index, |lanes| set(lanes, lane, value));
+                }
+            }
+            vectorized(
+                #[inline(always)]
+                || {
+                    for (place, record) in records(self.words).take(count).enumerate() {
+                        let shared = record.dot_products(spread);
+                        for ((out, own), shared) in rows_mut(out, stride).zip(&own).zip(shared) {
+                            let other = record.implied;
+                            let shifted = (shared - own.overlap) + (centre_squared - other.overlap);
+                            let product = shifted as f32 * own.stretch * other.stretch;
+                            let squares = own.squared_length + other.squared_length;
+                            let distance = larger(squares - 2.0 * product, 0.0);
+                            set(out, place, if dot { product } else { distance });
+                        }
+                    }
+                },
+            );
+            for (index, _) in queries.iter().flat_map(|query| self.scaler.entries(query)) {
+                set(spread, index, [0.0; N]);
+            }
         }
-        query
-            .nonzeros()
-            .for_each(|(index, _)| set(spread, index, 0.0));
+    }
+}
+
+impl Record<'_> {
+    #[inline(always)]
+    fn dot_products<const N: usize>(&self, spread: &[[f32; N]]) -> [f64; N] {
+        let mut sums = [-0.0; N];
+        for &[index, value] in self.entries {
+            let value = f64::from(f32::from_le_bytes(value));
+            let lanes = spread.get(integer(index)).sure_or(&[0.0; N]);
+            for (sum, &lane) in sums.iter_mut().zip(lanes) {
+                *sum += f64::from(lane) * value;
+            }
+        }
+        sums
     }
 }

@@ -92,7 +92,7 @@ fn smlc_leaves_one_out_as_a_refit_does() {
     for kernel in [Kernel::Rbf, Kernel::Polynomial] {
         let options = unscaled(Learner::Smlc, kernel);
         let (info, _, scores) = fit(&options, ROWS, |info, own| {
-            cast(carve(own, smlc::sizes(info)).unwrap()[0]).to_vec()
+            cast(carve(own, smlc::sizes(info, 1)).unwrap()[0]).to_vec()
         });
         assert_eq!(scores.len(), ROWS * LABELS);
         for (score, refit) in scores.iter().zip(refits(options, &info)) {

@@ -1,13 +1,14 @@
 //! Sizes a training, and hands it to its learner.
 
+use super::data::Row;
 use super::executor::Team;
 use super::fit::{Fit, block};
 use super::format::write_floats;
 use super::memory::{addressable, carve, first_mut, grid, room_for};
-use super::stored::{self, measure_sizes};
+use super::stored::measure_sizes;
 use super::{
-    Examples, Executor, Info, Learner, Model, Options, Shape, mlknn, model, ranksvm, ridge,
-    scaling, smlc,
+    Examples, Executor, Info, Learner, Model, Options, Shape, logistic, mlknn, prototypes, ranksvm,
+    ridge, scaling, smlc,
 };
 use crate::ErrorKind::*;
 use crate::config::error::require;
@@ -52,13 +53,18 @@ impl Trainer {
     /// The workers' scratch, the learner's own memory, and rows that the model will not keep.
     pub(super) fn workspace_parts(&self) -> [usize; 3] {
         let (info, block) = (&self.info, block(&self.info));
-        let measuring = room_for(measure_sizes(info, block));
+        let (measuring, workers) = (room_for(measure_sizes(info, block)), self.options.workers());
         let (worker, own) = match info.learner {
             Learner::Prior => return [0; 3],
             Learner::Smlc | Learner::SmlcPoly => (
-                room_for(model::scratch_sizes(info, block)),
-                room_for(smlc::sizes(info)),
+                smlc::worker_size(info),
+                room_for(smlc::sizes(info, workers)),
             ),
+            Learner::Prototypes => (
+                prototypes::worker_size(info),
+                room_for(prototypes::sizes(info, workers)),
+            ),
+            Learner::Logistic => (logistic::worker_size(info), room_for(logistic::sizes(info))),
             Learner::MlKnn => (measuring, room_for(mlknn::sizes(info))),
             Learner::RankSvm => (measuring, room_for(ranksvm::sizes(info, &self.options))),
             Learner::Ridge => (
@@ -66,15 +72,15 @@ impl Trainer {
                 room_for(ridge::sizes(info)),
             ),
         };
-        let team = worker.saturating_mul(self.options.workers());
-        let preparation =
-            grid::<f64>(info.features, scaling::FIT_WORDS).max(grid::<f64>(1, info.rows));
+        let team = worker.saturating_mul(workers);
+        let distances = grid::<f64>(info.measures_rows().into(), info.rows);
+        let preparation = grid::<f64>(info.features, scaling::FIT_WORDS).max(distances);
         [team, own.max(preparation), spare_size(info)]
     }
 
     /// Fits the scaling, tunes what the options leave open, and writes the model at the start of
     /// `buffer`. The examples must have this trainer's shape. [`Info::converged`] tells whether
-    /// Rank-SVM met its tolerance.
+    /// Rank-SVM or logistic regression met its tolerance.
     ///
     /// Bad input is refused before `buffer` is touched. After [`Cancelled`] or [`IllConditioned`]
     /// it holds no model.
@@ -100,7 +106,7 @@ impl Trainer {
         require(examples.shape() == self.shape, ShapeMismatch)?;
         require(capacity >= self.model_size(), OutputTooSmall)?;
         require(workspace >= self.workspace_size(), MemoryTooSmall)?;
-        let stored_entries = |_| stored::count_entries(&examples.features);
+        let stored_entries = |_| examples.features.iter().flat_map(Row::nonzeros).count();
         Ok(Info {
             entries: self.info.entries.map(stored_entries),
             ..self.info
@@ -136,6 +142,8 @@ impl Trainer {
             Learner::MlKnn => mlknn::train(&mut fit, own)?,
             Learner::RankSvm => ranksvm::train(&mut fit, own)?,
             Learner::Ridge => ridge::train(&mut fit, own)?,
+            Learner::Prototypes => prototypes::train(&mut fit, own)?,
+            Learner::Logistic => logistic::train(&mut fit, own)?,
             Learner::Prior => {
                 let frequency = |label| (examples.count(label) as f64 / info.rows as f64) as f32;
                 write_floats(
@@ -153,7 +161,7 @@ impl Trainer {
 
 /// The bytes of the scaled rows, if the model will not keep them.
 fn spare_size(info: &Info) -> usize {
-    if info.stores_rows() || info.learner == Learner::Prior {
+    if info.stores_rows() || !info.measures_rows() {
         0
     } else {
         info.rows_size()

@@ -67,18 +67,19 @@ pub(super) fn dot<A: Into<f64>, B: Into<f64>>(
     a.into_iter().zip(b).map(|(a, b)| a.into() * b.into()).sum()
 }
 
-/// The sum of products, in eight interleaved chains.
-pub(super) fn inner_product(a: &[f32], b: &[f32]) -> f32 {
+/// The sum of the products of `a` and what `widen` makes of `b`, in eight interleaved chains.
+#[inline(always)]
+pub(super) fn inner_product<T: Copy>(a: &[f32], b: &[T], widen: impl Fn(T) -> f32) -> f32 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<8>(), b.as_chunks::<8>());
     let mut chains = [0.0; 8];
     for (a, b) in a.iter().zip(b) {
         chains
             .iter_mut()
             .zip(a.iter().zip(b))
-            .for_each(|(chain, (a, b))| *chain += a * b);
+            .for_each(|(chain, (a, &b))| *chain += a * widen(b));
     }
     chains
         .into_iter()
-        .chain(a_rest.iter().zip(b_rest).map(|(a, b)| a * b))
+        .chain(a_rest.iter().zip(b_rest).map(|(a, &b)| a * widen(b)))
         .sum()
 }

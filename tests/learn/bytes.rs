@@ -1,4 +1,4 @@
-//! The stored format: fixtures of version 1, and damaged models.
+//! The stored format: fixtures of each version, and damaged models.
 
 use labelmeter::ErrorKind::*;
 use labelmeter::learn::*;
@@ -27,12 +27,12 @@ fn fixture_data(rows: std::ops::Range<usize>) -> Data {
 }
 
 /// Each variant's dense and sparse model, each followed by its scores and predictions.
-fn fixture() -> Vec<u8> {
-    let (training, test) = (fixture_data(0..18), fixture_data(18..22));
+fn fixture(variants: &[Options], training: &Data) -> Vec<u8> {
+    let test = fixture_data(18..22);
     let mut bytes = vec![];
-    for options in variants() {
+    for options in variants {
         for examples in [training.examples(), training.sparse().examples()] {
-            let model = train(&options, &examples);
+            let model = train(options, &examples);
             bytes.extend([model.clone(), outputs(&model, &test)].concat());
         }
     }
@@ -49,6 +49,7 @@ fn outputs(model: &[u8], test: &Data) -> Vec<u8> {
 }
 
 const VERSION_1: &[u8] = include_bytes!("../fixtures/models-v1.bin");
+const VERSION_2: &[u8] = include_bytes!("../fixtures/models-v2.bin");
 
 /// The models of a fixture, with what they predicted.
 fn stored_models(mut rest: &[u8]) -> Vec<(&[u8], &[u8])> {
@@ -64,23 +65,41 @@ fn stored_models(mut rest: &[u8]) -> Vec<(&[u8], &[u8])> {
 }
 
 #[test]
-fn version_1_models_predict_the_same_bits() {
-    let models = stored_models(VERSION_1);
-    assert_eq!(models.len(), 28);
-    for (model, expected) in models {
-        assert_eq!(outputs(model, &fixture_data(18..22)), expected);
+fn stored_models_predict_the_same_bits() {
+    for (fixture, count) in [(VERSION_1, 28), (VERSION_2, 12)] {
+        let models = stored_models(fixture);
+        assert_eq!(models.len(), count);
+        for (model, expected) in models {
+            assert_eq!(outputs(model, &fixture_data(18..22)), expected);
+        }
     }
+}
+
+#[test]
+fn a_model_has_the_oldest_version_that_describes_it() {
+    let versions = stored_models(VERSION_2)
+        .into_iter()
+        .map(|(model, _)| model[4]);
+    assert!(versions.eq([2, 2, 2, 2, 2, 2, 2, 2, 1, 2, 1, 2]));
 }
 
 /// A change to training that moves a bit is fine if it is meant: give this test a file of its own.
 #[test]
 fn training_gives_the_same_bytes_on_every_cpu() {
-    assert!(fixture() == VERSION_1);
+    let (variants, mut data) = (variants(), fixture_data(0..18));
+    assert!(fixture(&variants[..14], &data) == VERSION_1);
+    let later_learners = fixture(&variants[14..18], &data);
+    data.values
+        .iter_mut()
+        .step_by(4)
+        .for_each(|far| *far += 100.0);
+    let far_features = fixture(&[Learner::Smlc, Learner::MlKnn].map(Options::new), &data);
+    assert!([later_learners, far_features].concat() == VERSION_2);
 }
 
 #[test]
 fn damage_is_named() {
-    for (model, _) in stored_models(VERSION_1) {
+    for (model, _) in stored_models(&[VERSION_1, VERSION_2].concat()) {
         let refusal = |bytes: &[u8]| Model::open(bytes).unwrap_err().kind();
         for position in 0..model.len() {
             assert_eq!(refusal(&model[..position]), Truncated);
@@ -126,7 +145,8 @@ fn repair(bytes: &mut [u8]) -> Option<()> {
 fn mutants_with_a_valid_checksum_are_refused_or_predict() {
     let rounds =
         std::env::var("LABELMETER_FUZZ_ROUNDS").map_or(10_000, |rounds| rounds.parse().unwrap());
-    let models = stored_models(VERSION_1);
+    let fixtures = [VERSION_1, VERSION_2].concat();
+    let models = stored_models(&fixtures);
     let mut rng = fastrand::Rng::with_seed(1);
     let mut accepted = 0;
     for _ in 0..rounds {

@@ -3,78 +3,7 @@
 use labelmeter::ErrorKind;
 use labelmeter::learn::*;
 
-use crate::support::*;
-
-type Matrix = Vec<Vec<f64>>;
-
-fn dot(a: &[f64], b: &[f64]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
-}
-
-fn matrix<T: Copy + Into<f64>>(cells: &[T], width: usize) -> Matrix {
-    cells
-        .chunks(width)
-        .map(|row| row.iter().map(|&cell| cell.into()).collect())
-        .collect()
-}
-
-fn transposed(rows: &Matrix) -> Matrix {
-    (0..rows[0].len())
-        .map(|column| rows.iter().map(|row| row[column]).collect())
-        .collect()
-}
-
-fn mean(values: &[f64]) -> f64 {
-    values.iter().sum::<f64>() / values.len() as f64
-}
-
-fn flat(rows: Matrix) -> Vec<f32> {
-    rows.concat().iter().map(|&value| value as f32).collect()
-}
-
-/// Gauss-Jordan elimination on [A B], which leaves A⁻¹B.
-fn solve(mut rows: Matrix) -> Matrix {
-    let count = rows.len();
-    for pivot in 0..count {
-        let source: Vec<_> = rows[pivot]
-            .iter()
-            .map(|value| value / rows[pivot][pivot])
-            .collect();
-        for row in &mut rows {
-            let factor = row[pivot];
-            row.iter_mut()
-                .zip(&source)
-                .for_each(|(value, source)| *value -= factor * source);
-        }
-        rows[pivot] = source;
-    }
-    rows.iter().map(|row| row[count..].to_vec()).collect()
-}
-
-fn scaled(scaling: Scaling, training: &Data, data: &Data) -> Matrix {
-    let columns = transposed(&matrix(&training.values, training.features));
-    let mut rows = matrix(&data.values, data.features);
-    for row in rows.iter_mut().filter(|_| scaling != Scaling::None) {
-        for (value, column) in row.iter_mut().zip(&columns) {
-            let [least, most] =
-                [f64::min, f64::max].map(|pick| column.iter().copied().reduce(pick).unwrap());
-            *value = (*value
-                - if scaling == Scaling::Unit {
-                    mean(column)
-                } else {
-                    least
-                })
-                / (most - least);
-        }
-        let length = if scaling == Scaling::Unit {
-            dot(row, row).sqrt()
-        } else {
-            1.0
-        };
-        row.iter_mut().for_each(|value| *value /= length);
-    }
-    rows
-}
+use crate::{plain::*, support::*};
 
 /// Each row of `data` against each training row.
 fn kernel(info: &Info, training: &Data, data: &Data) -> Matrix {

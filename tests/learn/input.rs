@@ -66,7 +66,11 @@ fn impossible_shapes_and_options_are_refused() {
             SizeOverflow
         );
         let most = i32::MAX as usize;
-        if options.learner != Learner::Prior {
+        // The others' memory stays far below the examples' own.
+        if !matches!(
+            options.learner,
+            Learner::Prior | Learner::Prototypes | Learner::Logistic
+        ) {
             assert_eq!(refusal(Shape::dense(most, most, 1 << 24)), SizeOverflow);
         }
     }
@@ -272,5 +276,44 @@ fn smlc_neither_overflows_nor_vanishes() {
             predict(&train(&options, &data.examples()), &far).0,
             [1.0, 1.0]
         );
+    }
+}
+
+#[test]
+fn a_narrow_predictor_gives_the_same_bits_or_refuses() {
+    let data = Data::generated(20, 3, 2, 1);
+    for options in variants() {
+        let bytes = train(&options, &data.examples());
+        let model = Model::open(&bytes).unwrap();
+        type Predictor<'a> =
+            fn(&Model<'a>, &Features, &mut [u8], &mut [f32], &mut [u8]) -> Result<()>;
+        let predictors: [(Predictor, _); 2] = [
+            (
+                Model::predict_prototypes,
+                options.learner == Learner::Prototypes,
+            ),
+            (Model::predict_linear, model.info().kernel == Kernel::Linear),
+        ];
+        for (predictor, serves) in predictors {
+            let (mut workspace, mut outputs) = (
+                vec![0; model.workspace_size(1)],
+                (vec![7.0; 40], vec![7; 40]),
+            );
+            let outcome = predictor(
+                &model,
+                &data.dense(),
+                &mut workspace,
+                &mut outputs.0,
+                &mut outputs.1,
+            );
+            if serves {
+                assert_eq!((outcome, outputs), (Ok(()), predict(&bytes, &data.dense())));
+            } else {
+                assert_eq!(
+                    (kind(outcome), outputs),
+                    (WrongPredictor, (vec![7.0; 40], vec![7; 40]))
+                );
+            }
+        }
     }
 }

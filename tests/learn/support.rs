@@ -131,7 +131,8 @@ pub fn options(learner: Learner, change: impl FnOnce(&mut Options)) -> Options {
 
 /// Every learner with its defaults, and every other kernel, scaling and rule at least once.
 pub fn variants() -> Vec<Options> {
-    let mut all: Vec<_> = Learner::ALL.iter().copied().map(Options::new).collect();
+    let (first, later) = Learner::ALL.split_at(6);
+    let mut all: Vec<_> = first.iter().copied().map(Options::new).collect();
     all.extend([
         options(Learner::SmlcPoly, |o| o.rule = Rule::SetSize),
         options(Learner::Smlc, |o| {
@@ -147,6 +148,16 @@ pub fn variants() -> Vec<Options> {
             (o.kernel, o.scaling) = (Kernel::Linear, Scaling::MinMax)
         }),
         options(Learner::Ridge, |o| o.kernel = Kernel::Rbf),
+    ]);
+    // The fixtures of the format follow this order.
+    all.extend(later.iter().copied().map(Options::new));
+    all.extend([
+        options(Learner::Prototypes, |o| {
+            (o.scaling, o.gamma) = (Scaling::MinMax, Some(1.0))
+        }),
+        options(Learner::Logistic, |o| {
+            (o.scaling, o.lambda) = (Scaling::MinMax, Some(0.1))
+        }),
     ]);
     all
 }

@@ -3,7 +3,7 @@
 use clap::{Args, Parser, error::ErrorKind, value_parser};
 use labelmeter::learn::{Kernel, Learner, Options, Rule, Scaling};
 
-use crate::choice::{number, one_of};
+use crate::choice::{number, one_of, size};
 
 fn positive() -> impl Fn(&str) -> Result<f64, String> + Clone {
     number("a number above 0", |it| {
@@ -42,7 +42,7 @@ pub struct Parameters {
     #[arg(long, value_name = "X", value_parser = not_negative())]
     coef0: Option<f64>,
 
-    /// The penalty of ridge [default: tuned]
+    /// The penalty of ridge and prototypes, and 1 / C for logistic without a --cost [default: tuned; 1 for logistic]
     #[arg(long, value_name = "X", value_parser = positive())]
     lambda: Option<f64>,
 
@@ -54,7 +54,7 @@ pub struct Parameters {
     #[arg(long, value_name = "X", value_parser = positive())]
     smoothing: Option<f64>,
 
-    /// The C of ranksvm [default: 8]
+    /// The C of ranksvm and logistic [default: 8, and 1 for logistic]
     #[arg(long, value_name = "X", value_parser = positive())]
     cost: Option<f64>,
 
@@ -62,9 +62,13 @@ pub struct Parameters {
     #[arg(long, value_name = "X", value_parser = not_negative())]
     tolerance: Option<f64>,
 
-    /// The passes over the rows after which ranksvm stops [default: 1000]
+    /// The passes over the rows after which ranksvm stops, or the steps for logistic [default: 1000]
     #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
     max_epochs: Option<u32>,
+
+    /// The most that a model of prototypes may take, such as 4K, without the names that `train` adds [default: 64 centres]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    max_model_size: Option<u64>,
 }
 
 impl Parameters {
@@ -76,12 +80,20 @@ impl Parameters {
         options.gamma = to_f32(self.gamma).or(options.gamma);
         options.degree = self.degree.or(options.degree);
         options.coef0 = to_f32(self.coef0).unwrap_or(options.coef0);
-        options.lambda = to_f32(self.lambda).or(options.lambda);
+        let cost = self.cost.filter(|_| options.learner == Learner::Logistic);
+        let lambda = cost
+            .map(|cost| cost.recip().min(f32::MAX.into()))
+            .or(self.lambda);
+        options.lambda = to_f32(lambda).or(options.lambda);
         options.neighbours = self.neighbours.map_or(options.neighbours, |k| k as usize);
         options.smoothing = to_f32(self.smoothing).unwrap_or(options.smoothing);
         options.cost = to_f32(self.cost).unwrap_or(options.cost);
         options.tolerance = to_f32(self.tolerance).unwrap_or(options.tolerance);
         options.max_epochs = self.max_epochs.unwrap_or(options.max_epochs);
+        let limit = self
+            .max_model_size
+            .map(|it| it.try_into().unwrap_or(usize::MAX));
+        options.max_model_size = limit.or(options.max_model_size);
     }
 }
 
@@ -90,7 +102,7 @@ impl Parameters {
 pub struct Candidate {
     /// As the user wrote it.
     pub name: String,
-    learner: Learner,
+    pub learner: Learner,
     own: Parameters,
 }
 

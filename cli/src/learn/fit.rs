@@ -6,7 +6,8 @@ use indicatif::ProgressBar;
 use labelmeter::{
     ErrorKind,
     learn::{
-        Examples, Executor, Info, Job, Kernel, Learner, MAX_THREADS, Model, Options, Shape, Trainer,
+        Examples, Executor, Info, Job, Kernel, Learner, MAX_THREADS, Model, Options, Shape,
+        Trainer, prototypes_size,
     },
 };
 use rayon::prelude::*;
@@ -25,7 +26,7 @@ const CHUNK_ROWS: usize = 48;
 
 /// How a learner's trainings share the threads and the memory. None of it changes a model.
 pub struct Schedule<'a> {
-    name: &'a str,
+    pub name: &'a str,
     options: Options,
     /// The trainings that run at once.
     pub lanes: usize,
@@ -94,6 +95,14 @@ impl<'a> Schedule<'a> {
                 self.options.neighbours,
                 counted(shape.rows, "training row")
             )),
+            ErrorKind::ModelLimitTooSmall => Failure::Data(format!(
+                "{}: --max-model-size is {}, and the least for {} and {} is {}",
+                self.name,
+                self.options.max_model_size.unwrap_or_default(),
+                counted(shape.features, "feature"),
+                counted(shape.labels, "label"),
+                counted(prototypes_size(shape.features, shape.labels, 1), "byte")
+            )),
             ErrorKind::InvalidOption if self.options.kernel == Kernel::Linear => {
                 Failure::Usage(format!("{} takes no linear kernel", self.name))
             }
@@ -116,12 +125,23 @@ impl<'a> Schedule<'a> {
         );
         let model = model.map_err(|error| Failure::in_file(self.name, error))?;
         if !model.info().converged {
-            note(format!(
-                "{} reached --max-epochs before its --tolerance",
-                self.name
-            ));
+            let goal = match self.options.learner {
+                Learner::RankSvm => "its --tolerance",
+                _ => "it converged",
+            };
+            note(format!("{} reached --max-epochs before {goal}", self.name));
         }
         let size = model.as_bytes().len();
+        if self
+            .options
+            .max_model_size
+            .is_some_and(|limit| size > limit)
+        {
+            let name = self.name;
+            note(format!(
+                "{name} exceeds --max-model-size, which only prototypes keeps to"
+            ));
+        }
         bytes.truncate(size);
         Ok(bytes)
     }
@@ -207,6 +227,7 @@ pub fn describe(model: &Model) -> Value {
         info.learner == Learner::RankSvm,
         info.kernel == Kernel::Polynomial,
     );
+    let iterates = is_svm || info.learner == Learner::Logistic;
     let fields = [
         ("learner", true, json!(info.learner.name())),
         ("scaling", true, json!(info.scaling.name())),
@@ -221,8 +242,9 @@ pub fn describe(model: &Model) -> Value {
         ("coef0", is_polynomial, number(info.coef0)),
         ("lambda", info.lambda > 0.0, number(info.lambda)),
         ("neighbours", info.neighbours > 0, json!(info.neighbours)),
-        ("converged", is_svm, json!(info.converged)),
-        ("epochs", is_svm, json!(info.epochs)),
+        ("centres", info.centres > 0, json!(info.centres)),
+        ("converged", iterates, json!(info.converged)),
+        ("epochs", iterates, json!(info.epochs)),
         ("duality_gap", is_svm, number(info.duality_gap)),
         ("rows", true, json!(info.rows)),
         ("features", true, json!(info.features)),

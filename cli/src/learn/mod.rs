@@ -4,13 +4,12 @@
 //! trains and predicts on the command's threads, and [`model_file`] stores what was learned.
 
 mod arguments;
+mod cells;
 pub mod compare;
-mod comparison;
 mod encoding;
 mod examples;
 pub mod export;
 mod fit;
-mod folds;
 mod memory;
 mod model_file;
 pub mod predict;

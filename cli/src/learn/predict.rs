@@ -1,23 +1,21 @@
 //! The `predict` command.
 
-use std::{
-    fmt::{Debug, Write},
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use clap::Args;
 use labelmeter::learn::Model;
 
-use super::{fit, model_file::ModelFile};
+use super::{
+    cells::{append, header},
+    fit,
+    model_file::ModelFile,
+};
 use crate::{
     failure::{Failure, Result, note},
-    output::{
-        self, destination::check_destinations, file::write_files, progress, table::csv_cells,
-    },
+    output::{self, destination::check_destinations, file::write_files, progress},
     read::{
         dataset::{Dataset, Purpose},
         format::arff::with_companions,
-        names::is_counting,
         options::ReadOptions,
     },
 };
@@ -125,32 +123,4 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         stored.into_iter().map(|(path, text)| (path, text.into())),
     ))?;
     printed.iter().try_for_each(|(_, text)| output::print(text))
-}
-
-type Ids = [(String, Vec<String>)];
-
-/// Labels that are only numbered get no header, since it would pass for a row, unless ids begin it.
-fn header(ids: &Ids, labels: &[String]) -> String {
-    if ids.is_empty() && is_counting(labels) {
-        return String::new();
-    }
-    let is_alone = |name: &str| name.is_empty() && ids.len() == 1 && is_counting(labels);
-    let ids = ids
-        .iter()
-        .map(|(name, _)| if is_alone(name) { "id" } else { name });
-    csv_cells(ids.chain(labels.iter().map(String::as_str))) + "\n"
-}
-
-fn append(text: &mut String, ids: &Ids, rows: &[usize], cells: &[impl Debug], labels: usize) {
-    for (&row, cells) in rows.iter().zip(cells.chunks(labels)) {
-        if !ids.is_empty() {
-            // The empty cell leaves a comma after the ids.
-            *text += &csv_cells(ids.iter().map(|(_, ids)| ids[row].as_str()).chain([""]));
-        }
-        for (label, cell) in cells.iter().enumerate() {
-            let end = if label + 1 == labels { '\n' } else { ',' };
-            // `Debug` gives the fewest digits that tell floats apart, with an exponent for tiny ones.
-            _ = write!(text, "{cell:?}{end}");
-        }
-    }
 }

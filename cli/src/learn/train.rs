@@ -22,7 +22,8 @@ use crate::{
 const EXAMPLES: &str = "\
 Examples:
   labelmeter train emotions.arff --output emotions.model
-  labelmeter train songs.csv --label-count 6 --learner ranksvm --kernel linear -o songs.model";
+  labelmeter train songs.csv --label-count 6 --learner ranksvm --kernel linear -o songs.model
+  labelmeter train emotions.arff --learner prototypes --max-model-size 4K -o small.model";
 
 /// Train a model on all the rows of a data set
 ///
@@ -38,7 +39,7 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
 
-    /// One of smlc, smlc-poly, mlknn, ranksvm, ridge and prior
+    /// One of smlc, smlc-poly, mlknn, ranksvm, ridge, prototypes, logistic and prior
     #[arg(long, value_name = "NAME", default_value = "smlc", value_parser = Candidate::parse)]
     learner: Candidate,
 

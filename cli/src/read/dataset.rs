@@ -61,7 +61,7 @@ pub struct Dataset {
     pub missing_truth: u64,
     /// Whether it is LIBSVM, whose features and labels end with the last that the file lists.
     pub is_lists: bool,
-    /// When predicting, each column of ids: its name, and its cells.
+    /// Each column of ids: its name, and its cells.
     pub ids: Vec<(String, Vec<String>)>,
 }
 
@@ -137,9 +137,8 @@ impl Dataset {
         }
         if role == Role::Dataset {
             set.read_labels(&decoder, &chunk)?;
-        } else {
-            set.read_ids(&decoder, &chunk)?;
         }
+        set.read_ids(&decoder, &chunk)?;
         note_other_columns(&decoder, true);
         if !matches!(purpose, Purpose::Testing(..)) {
             unused::check(options, &[&decoder])?;

@@ -129,6 +129,8 @@ fn nothing_is_fitted_on_test_rows() {
         "mlknn:scaling=none",
         "ranksvm",
         "ridge",
+        "prototypes:max-model-size=300",
+        "logistic:cost=10",
         "prior",
     ] {
         let model = folder.json(&format!(
@@ -312,7 +314,7 @@ fn every_format_marks_the_best() {
             )
         });
         assert!(
-            text.contains(&format!(" {prior} ")) && text.contains(&format!(" *{ridge} ")),
+            text.contains(&format!(" {prior} ")) && text.contains(&format!(" ▸{ridge} ")),
             "{text}"
         );
         assert!(
@@ -320,9 +322,23 @@ fn every_format_marks_the_best() {
                 && markdown.contains(&format!(" **{ridge}** |")),
             "{markdown}"
         );
-        assert!(page.contains(&format!(">{prior}<")) && page.contains(&format!(">*{ridge}<")));
+        assert!(page.contains(&format!(">{prior}<")) && page.contains(&format!(">▸{ridge}<")));
     }
-    assert_eq!(page.matches("<circle").count(), 5 * 2 * 3);
+    assert!(!text.contains('*') && text.contains("however small its lead"));
+
+    // The other learners' folds span each axis, and the prior's are counted where they miss it.
+    for plot in page.split("<figure>").skip(1).take(FIVE.len()) {
+        let (prior, ridge) = plot.split_once("</g>").unwrap();
+        assert!(
+            prior.contains("3 off the axis") && !prior.contains("<circle"),
+            "{plot}"
+        );
+        assert_eq!(ridge.matches("<circle").count(), 3);
+        assert!(
+            plot.contains("cx=150.0") || (plot.contains("cx=6.0") && plot.contains("cx=294.0")),
+            "{plot}"
+        );
+    }
 }
 
 #[test]

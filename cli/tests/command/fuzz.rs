@@ -66,7 +66,7 @@ const TOKENS: &[&str] = &[
     "4294967296",
 ];
 
-fn mutate(random: &mut fastrand::Rng, sample: &[u8]) -> Vec<u8> {
+pub fn mutate(random: &mut fastrand::Rng, sample: &[u8]) -> Vec<u8> {
     let mut bytes = sample.to_vec();
     for _ in 0..random.usize(1..=4) {
         let start = random.usize(..=bytes.len());

@@ -5,6 +5,7 @@ mod arrays;
 mod comparing;
 mod datasets;
 mod diff;
+mod experiments;
 mod flags;
 mod forms;
 mod fuzz;

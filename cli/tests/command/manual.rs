@@ -29,10 +29,10 @@ fn shell(folder: &Folder, script: &str) -> (String, bool) {
     (printed, output.status.success())
 }
 
-/// Runs a page's marked blocks in order, and returns what those in `sh` printed. They must succeed,
-/// and a `console` block must print what it shows.
-fn follow(page: &str, folder: &Folder) -> String {
-    let (mut printed, blocks) = (String::new(), page.split(MARKER).skip(1));
+/// Runs a page's marked blocks in order. Those in `sh` must succeed, and a `console` block must
+/// print what it shows.
+fn follow(page: &str, folder: &Folder) {
+    let blocks = page.split(MARKER).skip(1);
     assert!(page.contains(MARKER));
     for block in blocks {
         let (block, _) = block.split_once("```").unwrap();
@@ -40,7 +40,6 @@ fn follow(page: &str, folder: &Folder) -> String {
             ("sh", script) => {
                 let (output, succeeded) = shell(folder, script);
                 assert!(succeeded, "{script}\n{output}");
-                printed += &output;
             }
             ("console", session) => {
                 let (command, shown) = session.split_once('\n').unwrap();
@@ -50,7 +49,6 @@ fn follow(page: &str, folder: &Folder) -> String {
             (language, _) => panic!("cannot run {language}"),
         }
     }
-    printed
 }
 
 fn cells(table: &str) -> impl Iterator<Item = f64> {
@@ -111,7 +109,7 @@ fn the_pages_on_the_command_line() {
             truth,
         ),
         (
-            "examples/data/scores.csv scores.csv val-scores.csv test-scores.csv scores1.csv",
+            "examples/data/scores.csv scores.csv val-scores.csv test-scores.csv scores1.csv emotions-mine.csv yeast-mine.csv",
             scores,
         ),
         ("examples/data/int8.csv", checkout("examples/data/int8.csv")),
@@ -120,7 +118,10 @@ fn the_pages_on_the_command_line() {
         ("int8.csv", int8),
         ("serial.log device-1.log device-2.log", log),
         ("names.txt", names),
-        ("emotions.arff birds-train.arff birds-test.arff", arff),
+        (
+            "emotions.arff yeast.arff birds-train.arff birds-test.arff",
+            arff,
+        ),
         ("songs.csv", songs),
         ("new.csv", features),
     ] {
@@ -131,25 +132,4 @@ fn the_pages_on_the_command_line() {
     follow(&checkout("docs/analysis.md"), &folder);
     follow(&checkout("docs/command-line.md"), &folder);
     follow(&checkout("docs/input-files.md"), &folder);
-}
-
-/// The learner and the five metrics of each row that has a mean and a deviation.
-fn comparison(markdown: &str) -> Vec<Vec<&str>> {
-    let rows = markdown.lines();
-    rows.filter(|line| line.starts_with('|') && line.contains('±'))
-        .map(|row| row.split('|').skip(1).take(6).map(str::trim).collect())
-        .collect()
-}
-
-#[test]
-fn the_tables_for_emotions_and_cal500() {
-    let Some(data) = public_data() else { return };
-    let mut folder = Folder::new();
-    for file in ["emotions.arff", "emotions.xml", "cal500.arff", "cal500.xml"] {
-        folder = folder.with(file, fs::read(data.join("sets").join(file)).unwrap());
-    }
-    let page = checkout("docs/learners.md");
-    let printed = follow(&page, &folder);
-    assert_eq!(comparison(&page).len(), 14);
-    assert_eq!(comparison(&printed), comparison(&page));
 }

@@ -315,3 +315,38 @@ fn features_named_by_numbers_give_one_row_for_each_row() {
         5
     );
 }
+
+#[test]
+fn prototypes_keep_to_a_size_that_leaves_out_the_names() {
+    let folder = Folder::new().with("d", table(&animals(90)));
+    let train = |flags: &str| folder.run(&format!("train d --label-count 3 -o m --json {flags}"));
+    let least = labelmeter::learn::prototypes_size(6, 3, 1);
+    train(&format!(
+        "--learner prototypes --max-model-size {}",
+        least - 1
+    ))
+    .refused(&format!(
+        "the least for 6 features and 3 labels is {least} bytes"
+    ));
+    assert!(!folder.path("m").exists());
+    let smallest = train(&format!("--learner prototypes --max-model-size {least}")).json();
+    assert_eq!([&smallest["centres"], &smallest["bytes"]], [1, least]);
+
+    train("--learner prototypes --max-model-size 1K").json();
+    let file = folder.read("m");
+    let size = Model::open(&file).unwrap().as_bytes().len();
+    assert!((1000..=1024).contains(&size) && file.len() > 1024);
+    let header = folder.run("export m").text();
+    assert!(header.contains("#define MODEL_PREDICT labelmeter_predict_prototypes\n"));
+    assert!(
+        train("--learner ridge --max-model-size 1K")
+            .err
+            .contains("only prototypes keeps to")
+    );
+    for flags in [
+        "--learner logistic --cost 4",
+        "--learner logistic:lambda=0.25 --cost 9",
+    ] {
+        assert_eq!(train(flags).json()["lambda"], 0.25);
+    }
+}

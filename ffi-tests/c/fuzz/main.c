@@ -41,6 +41,7 @@ static void update(labelmeter_evaluator *e, size_t labels, uint32_t type) {
     size_t rows = some_row_count(), cells = rows * labels;
     labelmeter_status status =
         type == LABELMETER_TYPE_F32 && random_below(2) ? labelmeter_update_f32(e, some_sets(cells), some_scores(cells, type), rows)
+        : type == LABELMETER_TYPE_F32 && random_below(3) == 0 ? labelmeter_update_predicted(e, some_sets(cells), some_scores(cells, type), some_sets(cells), rows)
         : type == LABELMETER_TYPE_I8 && random_below(2) ? labelmeter_update_i8(e, some_sets(cells), some_scores(cells, type), rows)
                                                        : labelmeter_update(e, some_batch(labels, type));
     labelmeter_fault fault;
@@ -194,7 +195,8 @@ static void predict(const labelmeter_model *model, size_t features, size_t label
     OK(labelmeter_predict_workspace_size(model, random_below(2) ? rows : 1, &size));
     size = about(size);
     float *scores = memset(guarded(cells * sizeof *scores), 0xff, cells * sizeof *scores);
-    int predicted = succeeds(labelmeter_predict(model, some_examples(rows, features, labels), guarded(size), size, scores, cells, guarded(cells), cells, NULL));
+    int predicted = succeeds((random_below(2) ? labelmeter_predict : random_below(2) ? labelmeter_predict_prototypes : labelmeter_predict_linear)(
+        model, some_examples(rows, features, labels), guarded(size), size, scores, cells, guarded(cells), cells, NULL));
     for (size_t cell = 0; cell < cells; cell++) CHECK(predicted == !isnan(scores[cell]));
 }
 
@@ -203,10 +205,11 @@ static void use_learners(size_t labels) {
     const labelmeter_examples *examples = some_examples(some_row_count(), features, labels);
     labelmeter_train_options options;
     OK(labelmeter_train_options_init(&options, sizeof options));
-    options.learner = some_id(LABELMETER_LEARNER_SMLC, LABELMETER_LEARNER_PRIOR);
+    options.learner = some_id(LABELMETER_LEARNER_SMLC, LABELMETER_LEARNER_LOGISTIC);
     options.neighbours = some_id(1, 8);
     options.threads = some_id(1, 3);
     options.max_epochs = 1 + random_below(5);
+    succeeds(labelmeter_prototypes_size(features, rarely() ? SIZE_MAX : labels, random_below(rarely() ? 30 : 4), &options.max_model_size));
     if (random_below(2)) options.scaling = some_id(0, 3);
     if (random_below(2)) options.kernel = some_id(0, 4);
     if (random_below(2)) options.rule = some_id(0, 3);

@@ -41,7 +41,16 @@ GOALS = {"f1": 1, "fbeta": 2, "cardinality": 3, "precision": 4, "recall": 5}
 CAVEATS = {"none": 0, "unreachable": 1, "shared": 2, "indiscriminate": 3}
 VERDICTS = {"unclear": 0, "same": 1, "better": 2, "worse": 3}
 HIERARCHICALS = {"precision": 1, "recall": 2, "f1": 3, "loss": 4}
-LEARNERS = {"smlc": 0, "smlc-poly": 1, "mlknn": 2, "ranksvm": 3, "ridge": 4, "prior": 5}
+LEARNERS = {
+    "smlc": 0,
+    "smlc-poly": 1,
+    "mlknn": 2,
+    "ranksvm": 3,
+    "ridge": 4,
+    "prior": 5,
+    "prototypes": 6,
+    "logistic": 7,
+}
 KERNELS = {"default": 0, "linear": 1, "polynomial": 2, "rbf": 3, "laplacian": 4}
 SCALINGS = {"default": 0, "none": 1, "min-max": 2, "unit": 3}
 RULES = {"default": 0, "threshold": 1, "set-size": 2, "half": 3}
@@ -63,6 +72,7 @@ MODELS = {
     "epochs": 14,
     "objective": 15,
     "duality-gap": 16,
+    "centres": 17,
 }
 
 
@@ -124,6 +134,8 @@ class Status(IntEnum):
     CANCELLED = 87
     ILL_CONDITIONED = 88
     NOT_INCREMENTAL = 89
+    MODEL_LIMIT_TOO_SMALL = 90
+    WRONG_PREDICTOR = 91
 
 
 class Matrix(c.Structure):
@@ -245,6 +257,7 @@ class TrainOptions(c.Structure):
         ("context", c.c_void_p),
         ("run", Run),
         ("progress", Progress),
+        ("max_model_size", c.c_size_t),
     ]
 
 
@@ -343,6 +356,15 @@ init = bind("init", c.c_int32, c.c_void_p, c.c_size_t, c.c_size_t, c.c_void_p, c
 update_f32 = bind("update_f32", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update_i8 = bind("update_i8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
 update_u8 = bind("update_u8", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_size_t)
+update_predicted = bind(
+    "update_predicted",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+)
 update = bind("update", c.c_int32, c.c_void_p, c.c_void_p)
 last_fault = bind("last_fault", c.c_int32, c.c_void_p, c.c_void_p)
 reset = bind("reset", c.c_int32, c.c_void_p)
@@ -466,6 +488,32 @@ predict = bind(
     c.c_size_t,
     c.c_void_p,
 )
+predict_prototypes = bind(
+    "predict_prototypes",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)
+predict_linear = bind(
+    "predict_linear",
+    c.c_int32,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+    c.c_size_t,
+    c.c_void_p,
+)
 model_size_with = bind("model_size_with", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p)
 model_add = bind(
     "model_add",
@@ -480,6 +528,7 @@ model_add = bind(
 )
 train_options_init = bind("train_options_init", c.c_int32, c.c_void_p, c.c_size_t)
 train_sizes = bind("train_sizes", c.c_int32, c.c_void_p, c.c_void_p, c.c_void_p, c.c_void_p)
+prototypes_size = bind("prototypes_size", c.c_int32, c.c_size_t, c.c_size_t, c.c_size_t, c.c_void_p)
 train = bind(
     "train",
     c.c_int32,

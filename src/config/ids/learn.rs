@@ -13,6 +13,10 @@ ids! {
         Ridge = 4, "ridge";
         /// The training rows' label frequencies, whatever the features: a baseline.
         Prior = 5, "prior";
+        /// Similarity to a few learned centres, in a model of a size that the caller gives.
+        Prototypes = 6, "prototypes";
+        /// Binary relevance: a logistic regression for each label.
+        Logistic = 7, "logistic";
     }
 
     /// How similar two scaled rows x and z are.
@@ -79,15 +83,17 @@ ids! {
         Degree = 10, "degree";
         /// Of the polynomial kernel.
         Coef0 = 11, "coef0";
-        /// Kernel ridge's penalty, as tuned.
+        /// The penalty of kernel ridge, prototypes or logistic regression, as tuned.
         Lambda = 12, "lambda";
-        /// 0 if Rank-SVM reached its epoch limit before its tolerance, and otherwise 1.
+        /// 0 if Rank-SVM or logistic regression reached its epoch limit first, and otherwise 1.
         Converged = 13, "converged";
-        /// Rank-SVM's passes over the rows.
+        /// Rank-SVM's passes over the rows, or the Newton steps of logistic regression.
         Epochs = 14, "epochs";
         /// The value of Rank-SVM's primal objective.
         Objective = 15, "objective";
         /// At most this share of that objective could still be removed.
         DualityGap = 16, "duality_gap";
+        /// The centres of a prototypes model.
+        Centres = 17, "centres";
     }
 }

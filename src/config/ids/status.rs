@@ -119,5 +119,9 @@ ids! {
         IllConditioned = 88, "ill_conditioned";
         /// Only an SMLC model can take more examples without being trained again.
         NotIncremental = 89, "not_incremental";
+        /// The limit on the model's size leaves no room for one centre.
+        ModelLimitTooSmall = 90, "model_limit_too_small";
+        /// The model is not of the kind that this function predicts with.
+        WrongPredictor = 91, "wrong_predictor";
     }
 }

@@ -9,6 +9,7 @@ use crate::Result;
 use crate::config::ids::ModelProperty;
 use crate::ffi::checked::{Growable, buffer, input, known, output, zeroed};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
+use crate::learn::predictor::{ANY, LINEAR, PROTOTYPES};
 use crate::learn::{HEADER_SIZE, Info, Model};
 use crate::num::sure::Sure;
 
@@ -85,6 +86,7 @@ fn property_of(model: &Model, property: ModelProperty) -> f64 {
         ModelProperty::Epochs => info.epochs.into(),
         ModelProperty::Objective => info.objective.into(),
         ModelProperty::DualityGap => info.duality_gap.into(),
+        ModelProperty::Centres => info.centres as f64,
     }
 }
 
@@ -137,7 +139,63 @@ pub unsafe extern "C" fn labelmeter_predict(
     prediction_count: usize,
     fault: *mut labelmeter_fault,
 ) -> labelmeter_status {
+    let (workspace, scores) = ((workspace, workspace_size), (scores, score_count));
+    let predictions = (predictions, prediction_count);
     // SAFETY: the header's rules.
+    unsafe { predict::<ANY>(model, examples, workspace, scores, predictions, fault) }
+}
+
+/// labelmeter_predict for a prototypes model, which links no other predictor. It refuses any other
+/// model with LABELMETER_ERROR_WRONG_PREDICTOR.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_predict_prototypes(
+    model: *const labelmeter_model,
+    examples: *const labelmeter_examples,
+    workspace: *mut c_void,
+    workspace_size: usize,
+    scores: *mut f32,
+    score_count: usize,
+    predictions: *mut u8,
+    prediction_count: usize,
+    fault: *mut labelmeter_fault,
+) -> labelmeter_status {
+    let (workspace, scores) = ((workspace, workspace_size), (scores, score_count));
+    let predictions = (predictions, prediction_count);
+    // SAFETY: the header's rules.
+    unsafe { predict::<PROTOTYPES>(model, examples, workspace, scores, predictions, fault) }
+}
+
+/// The same for logistic regression, and any other model with the linear kernel.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_predict_linear(
+    model: *const labelmeter_model,
+    examples: *const labelmeter_examples,
+    workspace: *mut c_void,
+    workspace_size: usize,
+    scores: *mut f32,
+    score_count: usize,
+    predictions: *mut u8,
+    prediction_count: usize,
+    fault: *mut labelmeter_fault,
+) -> labelmeter_status {
+    let (workspace, scores) = ((workspace, workspace_size), (scores, score_count));
+    let predictions = (predictions, prediction_count);
+    // SAFETY: the header's rules.
+    unsafe { predict::<LINEAR>(model, examples, workspace, scores, predictions, fault) }
+}
+
+/// # Safety
+/// The header's rules.
+#[inline(always)]
+unsafe fn predict<const PREDICTORS: u8>(
+    model: *const labelmeter_model,
+    examples: *const labelmeter_examples,
+    (workspace, workspace_size): (*mut c_void, usize),
+    (scores, score_count): (*mut f32, usize),
+    (predictions, prediction_count): (*mut u8, usize),
+    fault: *mut labelmeter_fault,
+) -> labelmeter_status {
+    // SAFETY: the caller's promise.
     unsafe {
         status_with_fault(fault, || {
             let model = opened(model)?;
@@ -145,8 +203,9 @@ pub unsafe extern "C" fn labelmeter_predict(
             let workspace = buffer(workspace.cast(), workspace_size)?;
             let scores = buffer(scores, score_count)?;
             let predictions = buffer(predictions, prediction_count)?;
-            let block = model.check(&features, workspace_size, [score_count, prediction_count])?;
-            model.predict(
+            let outputs = [score_count, prediction_count];
+            let block = model.check(PREDICTORS, &features, workspace_size, outputs)?;
+            model.predict_with::<PREDICTORS>(
                 &features,
                 zeroed(workspace, model.workspace_size(block)),
                 zeroed(scores, score_count),

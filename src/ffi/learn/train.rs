@@ -4,10 +4,14 @@ use core::mem::offset_of;
 use core::{ffi::c_void, ops::ControlFlow, ptr};
 
 use super::examples::labelmeter_examples;
+use crate::ErrorKind::SizeOverflow;
 use crate::Result;
+use crate::config::error::require;
 use crate::ffi::checked::{Growable, buffer, known, output, pinned, zeroed};
 use crate::ffi::status::{labelmeter_fault, labelmeter_status, status, status_with_fault};
-use crate::learn::{Executor, Job, Kernel, Learner, Options, Rule, Scaling, Trainer};
+use crate::learn::{
+    Executor, Job, Kernel, Learner, Options, Rule, Scaling, Trainer, prototypes_size,
+};
 
 /// Does job `index` of `jobs`, on any thread.
 pub type labelmeter_job = Option<unsafe extern "C" fn(jobs: *mut c_void, index: usize)>;
@@ -26,14 +30,15 @@ pub struct labelmeter_train_options {
     pub kernel: u32,
     /// A LABELMETER_RULE_*, for both kinds of SMLC.
     pub rule: u32,
-    /// For the RBF and Laplacian kernels. With 0, the default, SMLC and kernel ridge tune it by
-    /// leave-one-out, and Rank-SVM takes 0.5.
+    /// For the RBF and Laplacian kernels. With 0, the default, SMLC, kernel ridge and prototypes
+    /// tune it by leave-one-out, and Rank-SVM takes 0.5.
     pub gamma: f32,
     /// For the polynomial kernel. With 0, the default, SMLC tunes it and the others take 2.
     pub degree: u32,
     /// The polynomial kernel's constant; not negative. The default is 1.
     pub coef0: f32,
-    /// Kernel ridge's penalty. With 0, the default, it is tuned.
+    /// The penalty. With 0, the default, kernel ridge and prototypes tune it, and logistic
+    /// regression, for which it is 1 / C, takes 1.
     pub lambda: f32,
     /// ML-kNN's k; positive, and below the number of rows. The default is 10.
     pub neighbours: usize,
@@ -43,7 +48,8 @@ pub struct labelmeter_train_options {
     pub cost: f32,
     /// Rank-SVM stops at this duality gap, as a share of its objective. The default is 0.01.
     pub tolerance: f32,
-    /// Rank-SVM stops after this many passes over the rows; positive. The default is 1000.
+    /// Rank-SVM stops after this many passes over the rows, and logistic regression after this many
+    /// Newton steps; positive. The default is 1000.
     pub max_epochs: u32,
     /// The most bytes of workspace in which Rank-SVM keeps kernel values; it computes the rest again
     /// in each epoch. It never changes the model. The default is 1 GiB.
@@ -66,6 +72,10 @@ pub struct labelmeter_train_options {
     /// Unless NULL: hears what share of the training is done, often and in ascending order up to 1.
     /// A result other than 0 ends the training with LABELMETER_ERROR_CANCELLED.
     pub progress: Option<unsafe extern "C" fn(context: *mut c_void, done: f32) -> i32>,
+    /// The most bytes in a prototypes model. It gets as many centres as fit, up to 256, or 64 with
+    /// 0, the default; but never more than there are rows. Less than labelmeter_prototypes_size of
+    /// one centre is refused with LABELMETER_ERROR_MODEL_LIMIT_TOO_SMALL.
+    pub max_model_size: usize,
 }
 
 // SAFETY: `repr(C)`, begins with its size, and holds only numbers and pointers that may be NULL.
@@ -93,6 +103,7 @@ unsafe impl Growable for labelmeter_train_options {
             context: ptr::null_mut(),
             run: None,
             progress: None,
+            max_model_size: 0,
         }
     };
 }
@@ -125,6 +136,7 @@ impl labelmeter_train_options {
             max_epochs: self.max_epochs,
             cache_size: self.cache_size,
             threads: self.threads,
+            max_model_size: (self.max_model_size != 0).then_some(self.max_model_size),
         })
     }
 }
@@ -191,9 +203,27 @@ pub unsafe extern "C" fn labelmeter_train_sizes(
     })
 }
 
+/// The bytes in a prototypes model with so many centres. With one centre, it is the least
+/// `max_model_size`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn labelmeter_prototypes_size(
+    features: usize,
+    labels: usize,
+    centres: usize,
+    size: *mut usize,
+) -> labelmeter_status {
+    status(|| {
+        let bytes = prototypes_size(features, labels, centres);
+        require(bytes <= isize::MAX as usize, SizeOverflow)?;
+        // SAFETY: the header's rules.
+        unsafe { output(size) }?.write(bytes);
+        Ok(())
+    })
+}
+
 /// Fits the scaling, tunes what the options leave open, and writes a model of `model_size` bytes
 /// into `bytes`. Both buffers may have any alignment. LABELMETER_MODEL_CONVERGED tells whether
-/// Rank-SVM met its tolerance.
+/// Rank-SVM or logistic regression met its tolerance.
 ///
 /// Bad input is refused before `bytes` is touched, and `fault`, unless NULL, says where it is. After
 /// LABELMETER_ERROR_CANCELLED or LABELMETER_ERROR_ILL_CONDITIONED, `bytes` holds no model.

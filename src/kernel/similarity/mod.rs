@@ -95,3 +95,33 @@ impl<F: Float> Product<'_, F> {
         portable::compute::<OPERATION, F>(self, out, out_row);
     }
 }
+
+impl<'a> Product<'a, f32> {
+    /// Of two matrices that lie row after row, each with the distance between its rows.
+    pub fn of(
+        [rows, depth, columns]: [usize; 3],
+        (left, left_row): (&'a [f32], usize),
+        (right, right_step): (&'a [f32], usize),
+    ) -> Self {
+        Self {
+            rows,
+            columns,
+            depth,
+            left,
+            left_row,
+            left_step: 1,
+            right,
+            right_panel: LANES,
+            right_step,
+        }
+    }
+
+    /// The same, if the left matrix lies column after column.
+    pub fn with_left_transposed(self) -> Self {
+        Self {
+            left_row: self.left_step,
+            left_step: self.left_row,
+            ..self
+        }
+    }
+}

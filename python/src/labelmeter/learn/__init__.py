@@ -7,18 +7,17 @@ the training, and never change the model.
 import threading
 from typing import Any, Self
 
-import numpy as np
-from numpy.typing import NDArray
-
 try:
     from sklearn.utils.validation import validate_data
 except ImportError as error:
     raise ImportError("labelmeter.learn needs scikit-learn 1.6 or later") from error
 
-from ._base import Learner
+from .. import _abi
+from ._base import Learner, ProbabilisticLearner
 from ._model import Examples, Model
+from ._targets import targets_of
 
-__all__ = ["SMLC", "KernelRidge", "MLkNN", "Prior", "RankSVM"]
+__all__ = ["SMLC", "KernelRidge", "Logistic", "MLkNN", "Prior", "Prototypes", "RankSVM"]
 
 # Not an attribute, since estimators are copied and pickled.
 _ADDING = threading.Lock()
@@ -48,18 +47,21 @@ class SMLC(Learner):
         self.kernel, self.gamma, self.degree, self.coef0 = kernel, gamma, degree, coef0
         self.rule, self.scaling, self.n_jobs = rule, scaling, n_jobs
 
-    def partial_fit(self, X: Any, y: Any) -> Self:
-        """Adds examples. The scaling, similarity and threshold stay as first fitted."""
+    def partial_fit(self, X: Any, y: Any, classes: Any = None) -> Self:
+        """Adds examples. The scaling, similarity and threshold stay as first fitted.
+
+        The first call needs `classes`, all values that `y` can have, if its own `y` lacks some.
+        """
         with _ADDING:
             if not self.__sklearn_is_fitted__():
-                return self.fit(X, y)
-            examples = Examples(X, y)
+                return self._fit(X, y, targets_of(y, classes))
+            examples = Examples(X, self._targets.encode(y))
             validate_data(self, X, reset=False, skip_check_array=True)
             self._adopt(self._model.with_examples(examples))
         return self
 
 
-class MLkNN(Learner):
+class MLkNN(ProbabilisticLearner):
     """Bayes' rule on the labels of the nearest neighbours (Zhang and Zhou, 2007)."""
 
     _learners = ("mlknn",)
@@ -75,10 +77,6 @@ class MLkNN(Learner):
     ) -> None:
         self.n_neighbors, self.smoothing = n_neighbors, smoothing
         self.scaling, self.n_jobs = scaling, n_jobs
-
-    def predict_proba(self, X: Any) -> NDArray[np.float32]:
-        """Each label's posterior probability."""
-        return self.decision_function(X)
 
 
 class RankSVM(Learner):
@@ -139,11 +137,67 @@ class KernelRidge(Learner):
         self.alpha, self.scaling, self.n_jobs = alpha, scaling, n_jobs
 
 
-class Prior(Learner):
+class Prototypes(Learner):
+    """Similarity to a few learned centres, cut at one half: a model for a microcontroller.
+
+    `save` gives at most `max_model_size` bytes. With None, there are 64 centres. An `alpha` or
+    `gamma` of None is tuned by leave-one-out.
+    """
+
+    _learners = ("prototypes",)
+    _fitted = ("gamma", "alpha")
+
+    def __init__(
+        self,
+        max_model_size: int | None = None,
+        *,
+        alpha: float | None = None,
+        gamma: float | None = None,
+        scaling: str = "unit",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.max_model_size, self.alpha, self.gamma = max_model_size, alpha, gamma
+        self.scaling, self.n_jobs = scaling, n_jobs
+
+    def _adopt(self, model: Model) -> None:
+        self.n_centres_ = int(model["centres"])
+        super()._adopt(model)
+
+
+class Logistic(ProbabilisticLearner):
+    """Binary relevance: a logistic regression for each label, with scikit-learn's `C`.
+
+    Training warns if it ends after `max_iter` Newton steps.
+    """
+
+    _learners = ("logistic",)
+
+    def __init__(
+        self,
+        *,
+        C: float = 1.0,
+        max_iter: int = 1000,
+        scaling: str = "unit",
+        n_jobs: int | None = None,
+    ) -> None:
+        self.C, self.max_iter, self.scaling, self.n_jobs = C, max_iter, scaling, n_jobs
+
+    def _options(self) -> _abi.TrainOptions:
+        options = super()._options()
+        setattr(options, "lambda", 1 / options.cost)
+        return options
+
+    def _adopt(self, model: Model) -> None:
+        self.n_iter_ = int(model["epochs"])
+        super()._adopt(model)
+
+
+class Prior(ProbabilisticLearner):
     """The training rows' label frequencies, whatever the features: a baseline."""
 
     _learners = ("prior",)
 
-    def predict_proba(self, X: Any) -> NDArray[np.float32]:
-        """Each label's frequency."""
-        return self.decision_function(X)
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags

@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from .. import _abi, _arrays
 from .._calls import Error, choose, filled, integer, name_of
-from ..metrics import accuracy_score
 from ._model import Examples, Model
+from ._targets import Indicators, Targets, targets_of
 
 _MAX_THREADS = 64
 
@@ -37,6 +37,8 @@ def _field_value(name: str, value: Any) -> float:
             return integer(name, value, 1, 2**32 - 1)
         case "cache_size":
             return integer(name, value, 0, _abi.SIZE_MAX)
+        case "max_model_size":
+            return integer(name, value, 1, _abi.SIZE_MAX)
     with np.errstate(over="ignore"):
         number = float(np.float32(_arrays.real(name, value)))
     # C takes a gamma or lambda of 0 for "tune it".
@@ -46,11 +48,16 @@ def _field_value(name: str, value: Any) -> float:
 
 
 class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
-    """A multi-label classifier. `y` is a matrix of 0 and 1, and `X` is dense or sparse."""
+    """A multi-label classifier of dense or sparse `X`.
+
+    `y` is a matrix of 0 and 1, or of -1 and 1, and `predict` answers in kind. A `y` of one
+    dimension has a class for each row: each class becomes a label, and the highest score wins.
+    """
 
     _learners: ClassVar[tuple[str, ...]]
     _fitted: ClassVar[tuple[str, ...]] = ()
     """The parameters that a model records. Each becomes an attribute with a trailing underscore."""
+    _targets: Targets = Indicators()
 
     def _options(self) -> _abi.TrainOptions:
         options = filled(_abi.TrainOptions, _abi.train_options_init)
@@ -71,19 +78,20 @@ class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 value = int(value)
             setattr(self, f"{name}_", value)
         self.n_features_in_ = int(model["features"])
-        # One pair for each label: scikit-learn's scorers take range(2) for a binary target.
-        self.classes_ = np.tile([0, 1], (int(model["labels"]), 1))
+        self.classes_ = self._targets.classes(int(model["labels"]))
         self._model = model
 
     def fit(self, X: Any, y: Any) -> Self:
         """Fits the scaling, tunes the parameters that are None, and trains."""
-        if y is None:
-            raise Error("fit requires y to be passed, but the target y is None")
-        model = Model.train(self._options(), Examples(X, y))
+        return self._fit(X, y, targets_of(y))
+
+    def _fit(self, X: Any, y: Any, targets: Targets) -> Self:
+        model = Model.train(self._options(), Examples(X, targets.encode(y)))
         if not model["converged"]:
-            gap = f"a duality gap of {model['duality-gap']:.2g}"
-            warnings.warn(f"max_iter was reached at {gap}", ConvergenceWarning, stacklevel=2)
+            gap = f" at a duality gap of {model['duality-gap']:.2g}" if model["duality-gap"] else ""
+            warnings.warn(f"max_iter was reached{gap}", ConvergenceWarning, stacklevel=3)
         validate_data(self, X, skip_check_array=True)
+        self._targets = targets
         self._adopt(model)
         return self
 
@@ -94,17 +102,19 @@ class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         return self._model.predict(examples)
 
     def decision_function(self, X: Any) -> NDArray[np.float32]:
-        """A score for each label of each row, to rank by. `predict` does not cut them at 0."""
-        return self._predict(X)[0]
+        """A score for each label of each row, to rank by. `predict` does not cut them at 0.
 
-    def predict(self, X: Any) -> NDArray[np.int64]:
-        """A 0 or a 1 for each label of each row."""
-        # Sums and differences of bytes would wrap around.
-        return self._predict(X)[1].astype(np.int64)
+        With two classes in a `y` of one dimension, it is the second's score less the first's.
+        """
+        return self._targets.decisions(self._predict(X)[0])
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """The labels of each row, in the form that `y` had."""
+        return self._targets.predictions(*self._predict(X))
 
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """The subset accuracy, as for scikit-learn's own classifiers."""
-        return accuracy_score(y, self.predict(X), sample_weight=sample_weight)
+        return self._targets.accuracy(y, self.predict(X), sample_weight)
 
     def save(self) -> bytes:
         """The model, scaling included, as `labelmeter_model_open` takes it."""
@@ -128,6 +138,13 @@ class Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.target_tags.single_output, tags.target_tags.multi_output = False, True
-        tags.classifier_tags.multi_class, tags.classifier_tags.multi_label = False, True
+        tags.target_tags.multi_output = tags.classifier_tags.multi_label = True
         return tags
+
+
+class ProbabilisticLearner(Learner):
+    """A learner whose scores are probabilities."""
+
+    def predict_proba(self, X: Any) -> NDArray[np.float32]:
+        """Each label's probability."""
+        return self._targets.probabilities(self._predict(X)[0])

@@ -30,12 +30,23 @@ def _workspace(size: int) -> _arrays.Array:
     return memory(size).view(np.uint8)
 
 
+def _features(value: Any) -> Any:
+    """A matrix, or a refusal in scikit-learn's words."""
+    cells = value if _arrays.is_sparse(value) else _arrays.numbers("X", value)
+    if cells.ndim == 1:
+        raise Error("X must be a matrix. Reshape your data to have a row for each example")
+    cells = matrix("X", cells)
+    if not cells.shape[1]:
+        raise Error(f"X has 0 feature(s) (shape={cells.shape}) while a minimum of 1 is required.")
+    return cells
+
+
 class Examples:
     """A `labelmeter_examples` that keeps its buffers alive."""
 
     def __init__(self, features: Any, truth: Any = None) -> None:
         self.struct = struct = filled(_abi.Examples, _abi.examples_init)
-        values = features = matrix("X", features)
+        values = features = _features(features)
         struct.rows, struct.features = features.shape
         if _arrays.is_sparse(features):
             if not features.has_canonical_format:
@@ -60,7 +71,13 @@ class Examples:
 def _train(options: _abi.TrainOptions, examples: Examples) -> bytes:
     given, fault = (byref(options), byref(examples.struct)), no_fault()
     workspace_size, size = ctypes.c_size_t(), ctypes.c_size_t()
-    check(_abi.train_sizes(*given, byref(workspace_size), byref(size)))
+    status = _abi.train_sizes(*given, byref(workspace_size), byref(size))
+    if status == _abi.Status.MODEL_LIMIT_TOO_SMALL:
+        least = ask(_abi.prototypes_size, examples.struct.features, examples.struct.labels, 1)
+        raise Error(f"max_model_size is {options.max_model_size}, and one centre needs {least}")
+    if status == _abi.Status.TOO_FEW_ROWS:
+        raise Error(f"n_samples={examples.struct.rows}: {explain(status)}")
+    check(status)
     workspace, data = _workspace(workspace_size.value), _workspace(size.value)
     failures: list[Exception] = []
 

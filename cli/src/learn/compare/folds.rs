@@ -17,6 +17,11 @@ pub enum Split {
 }
 
 impl Split {
+    pub fn name(self) -> String {
+        let value = self.to_possible_value().expect("no split is hidden");
+        value.get_name().into()
+    }
+
     /// Each row's fold, given each row's relevant labels.
     pub fn assign(self, relevant: &[Vec<u32>], folds: usize, seed: u64) -> Vec<usize> {
         let mut order: Vec<_> = (0..relevant.len()).collect();
