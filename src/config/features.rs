@@ -30,7 +30,9 @@ const PARTS: [Part; 7] = [
         cfg!(feature = "missing-truth"),
         |options| options.missing_truth,
     ),
-    (c"logits", cfg!(feature = "logits"), |options| options.logits),
+    (c"logits", cfg!(feature = "logits"), |options| {
+        options.logits
+    }),
     // With `counts` alone, the family is there in part.
     (
         c"sets",

@@ -34,8 +34,8 @@ pub(super) fn add_batch<S: Score>(state: &mut [u64], batch: &Batch<S>) -> Result
 /// Adds truth bytes and dense scores, whose lengths fit `rows`.
 ///
 /// This is how firmware calls, and any program that has a row at a time. For those, the engine is
-/// compiled for this layout and score type.
-#[inline(always)]
+/// compiled for this layout and score type: once, where it is not inlined.
+#[cfg_attr(not(has_vectors), inline(always))]
 pub(super) fn add_dense<S: Score>(
     state: &mut [u64],
     rows: usize,

@@ -284,9 +284,15 @@ fn d_prime_is_the_gap_that_gives_the_macro_auc() {
     for seed in 0..200 {
         let sample = Sample::<i8>::generate(&mut Rng::with_seed(seed));
         let mut sorted = sample.sort();
-        let [auc, gap] = [Metric::MacroRocAuc, Metric::DPrime].map(|it| exact(&mut sorted, it, None));
+        let [auc, gap] =
+            [Metric::MacroRocAuc, Metric::DPrime].map(|it| exact(&mut sorted, it, None));
         let expected = auc.filter(|&auc| auc > 0.0 && auc < 1.0);
-        assert_close(gap.map(|gap| 0.5 + 0.5 * libm::erf(gap / 2.0)), expected, 1e-12, seed);
+        assert_close(
+            gap.map(|gap| 0.5 + 0.5 * libm::erf(gap / 2.0)),
+            expected,
+            1e-12,
+            seed,
+        );
         let binned = evaluate(sample.rows.labels, &sample.options, &sample.batch());
         assert_close(value(&binned, Metric::DPrime, None), gap, 1e-9, seed);
         defined += usize::from(gap.is_some());

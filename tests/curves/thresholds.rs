@@ -1,7 +1,10 @@
 //! Chosen thresholds keep their promise, and no other threshold does better.
 
 use fastrand::Rng;
-use labelmeter::{Aim, Batch, Caveat, ChosenThreshold, Decision, ErrorKind, Family, Goal, LabelSets, Metric, Options, Scores};
+use labelmeter::{
+    Aim, Batch, Caveat, ChosenThreshold, Decision, ErrorKind, Family, Goal, LabelSets, Metric,
+    Options, Scores,
+};
 
 use crate::rows::{Owned, assert_close, evaluate, value};
 use crate::support::*;
@@ -157,7 +160,9 @@ fn the_promise_holds_where_dequantised_scores_overflow() {
 
 fn choose_each(sorted: &mut Sorted, aim: &Aim) -> Vec<ChosenThreshold> {
     let mut chosen = Vec::new();
-    sorted.choose_thresholds(aim, true, |it| chosen.push(it)).unwrap();
+    sorted
+        .choose_thresholds(aim, true, |it| chosen.push(it))
+        .unwrap();
     chosen
 }
 
@@ -168,18 +173,25 @@ fn a_level_of_one_rate_is_met_with_the_most_of_the_other() {
     for seed in 0..150 {
         let sample = Sample::<f32>::generate(&mut Rng::with_seed(seed));
         let thresholds = candidates(&cells(&sample.rows, None)).into_iter();
-        let tried: Vec<_> = thresholds.map(|it| apply(&sample, Decision::Threshold(it))).collect();
+        let tried: Vec<_> = thresholds
+            .map(|it| apply(&sample, Decision::Threshold(it)))
+            .collect();
         for (goal, demanded, level) in [(Goal::Precision, 0, 0.75), (Goal::Recall, 1, 0.5)] {
             let chosen = choose_each(&mut sample.sort(), &Aim::new(goal).level(level));
             for (label, chosen) in chosen.into_iter().enumerate() {
                 let achieved = |evaluator: &Owned| {
                     let read = |metric| value(evaluator, metric, Some(label));
-                    let meets = read(Metric::LabelTruePositives) > Some(0.0) && read(rates[demanded]) >= Some(level);
+                    let meets = read(Metric::LabelTruePositives) > Some(0.0)
+                        && read(rates[demanded]) >= Some(level);
                     read(rates[1 - demanded]).filter(|_| meets)
                 };
                 let best = tried.iter().filter_map(achieved).reduce(f64::max);
                 let applied = apply(&sample, Decision::Threshold(chosen.threshold));
-                assert_eq!((chosen.value, achieved(&applied)), (best, best), "{seed} {goal}");
+                assert_eq!(
+                    (chosen.value, achieved(&applied)),
+                    (best, best),
+                    "{seed} {goal}"
+                );
                 assert_eq!(chosen.caveat == Caveat::Unreachable, best.is_none());
                 unreachable += usize::from(best.is_none());
             }
@@ -198,8 +210,15 @@ fn a_threshold_chosen_on_logits_is_a_probability_that_keeps_its_promise() {
             let thresholds: Vec<_> = chosen.iter().map(|it| it.threshold).collect();
             let applied = apply(&sample, Decision::Thresholds(&thresholds));
             for (label, chosen) in chosen.iter().enumerate() {
-                assert!((0.0..=1.0).contains(&chosen.threshold) || chosen.threshold == f64::INFINITY);
-                assert_eq!(value(&applied, Metric::LabelF1, Some(label)), chosen.value, "{} {seed}", S::TYPE);
+                assert!(
+                    (0.0..=1.0).contains(&chosen.threshold) || chosen.threshold == f64::INFINITY
+                );
+                assert_eq!(
+                    value(&applied, Metric::LabelF1, Some(label)),
+                    chosen.value,
+                    "{} {seed}",
+                    S::TYPE
+                );
             }
         }
     }
@@ -209,15 +228,37 @@ fn a_threshold_chosen_on_logits_is_a_probability_that_keeps_its_promise() {
 #[test]
 fn a_rare_label_is_flagged_or_shares_the_threshold_of_all() {
     // The second label's one relevant row has its lowest score.
-    let truth: Vec<_> = (0..40).flat_map(|row| [u8::from(row < 20), u8::from(row == 39)]).collect();
-    let scores: Vec<_> = (0..40).map(f64::from).flat_map(|row| [100.0 - row, 40.0 - row]).collect();
+    let truth: Vec<_> = (0..40)
+        .flat_map(|row| [u8::from(row < 20), u8::from(row == 39)])
+        .collect();
+    let scores: Vec<_> = (0..40)
+        .map(f64::from)
+        .flat_map(|row| [100.0 - row, 40.0 - row])
+        .collect();
     let batch = Batch::new(40, LabelSets::bytes(&truth)).scores(Scores::dense(&scores));
     let mut sorted = sort(2, &Options::new(), &batch);
-    let mut outcome = |aim| Vec::from_iter(choose_each(&mut sorted, &aim).iter().map(|it| (it.threshold, it.caveat)));
+    let mut outcome = |aim| {
+        Vec::from_iter(
+            choose_each(&mut sorted, &aim)
+                .iter()
+                .map(|it| (it.threshold, it.caveat)),
+        )
+    };
     let aim = Aim::new(Goal::F1);
-    assert_eq!(outcome(aim), [(81.0, Caveat::None), (1.0, Caveat::Indiscriminate)]);
-    assert_eq!(outcome(aim.least_support(2.0)), [(81.0, Caveat::None), (81.0, Caveat::Shared)]);
-    for aim in [aim.level(0.5), aim.least_support(f64::NAN), Aim::new(Goal::Recall), Aim::new(Goal::Precision).level(1.5)] {
+    assert_eq!(
+        outcome(aim),
+        [(81.0, Caveat::None), (1.0, Caveat::Indiscriminate)]
+    );
+    assert_eq!(
+        outcome(aim.least_support(2.0)),
+        [(81.0, Caveat::None), (81.0, Caveat::Shared)]
+    );
+    for aim in [
+        aim.level(0.5),
+        aim.least_support(f64::NAN),
+        Aim::new(Goal::Recall),
+        Aim::new(Goal::Precision).level(1.5),
+    ] {
         let refusal = sorted.choose_thresholds(&aim, true, |_| panic!("{aim:?}"));
         assert_eq!(refusal.unwrap_err().kind(), ErrorKind::InvalidOption);
     }

@@ -190,7 +190,9 @@ fn unlisted_labels_act_as_the_lowest_score() {
         let thresholds: Vec<f64> = (0..rows.labels).map(|_| 0.01 + random.f64()).collect();
         let options = match options.decision {
             Decision::Thresholds(_) => options.decision(Decision::Thresholds(&thresholds)),
-            Decision::TopWithThresholds(k, _) => options.decision(Decision::TopWithThresholds(k, &thresholds)),
+            Decision::TopWithThresholds(k, _) => {
+                options.decision(Decision::TopWithThresholds(k, &thresholds))
+            }
             _ => options,
         };
         let expected = snapshot(&rows.evaluate(&options));

@@ -81,7 +81,9 @@ macro_rules! flag {
 
 #[derive(Args)]
 #[group(skip)]
-#[command(next_help_heading = "Both models (for one, write --a-threshold, --b-score-type and so on)")]
+#[command(
+    next_help_heading = "Both models (for one, write --a-threshold, --b-score-type and so on)"
+)]
 struct Model<const SIDE: usize> {
     /// Read the scores as this type [default: f64 for text, an array's own type]
     #[arg(id = flag!("score-type", SIDE), long = flag!("score-type", SIDE), hide = SIDE > 0, value_name = "TYPE", conflicts_with = "predictions", value_parser = one_of!(ScoreType))]
@@ -151,12 +153,20 @@ pub struct Reporting {
 impl Arguments {
     /// What `evaluate` would be given for A and for B.
     pub fn models(&self) -> [evaluate::Arguments; 2] {
-        [self.model(&self.a, &self.of_a), self.model(&self.b, &self.of_b)]
+        [
+            self.model(&self.a, &self.of_a),
+            self.model(&self.b, &self.of_b),
+        ]
     }
 
     /// Whether the table has the metrics at cut-offs.
     pub fn shows_top_k(&self) -> bool {
-        let Measuring { top_k, propensities, propensities_from, .. } = &self.measuring;
+        let Measuring {
+            top_k,
+            propensities,
+            propensities_from,
+            ..
+        } = &self.measuring;
         !top_k.is_empty() || propensities.is_some() || propensities_from.is_some()
     }
 
@@ -178,7 +188,12 @@ impl Arguments {
 
     fn model<const SIDE: usize>(&self, file: &Path, own: &Model<SIDE>) -> evaluate::Arguments {
         let (both, mut measuring) = (&self.both, self.measuring.clone());
-        for cutoff in self.report.max_drop.iter().filter_map(|(key, _)| key.cutoff()) {
+        for cutoff in self
+            .report
+            .max_drop
+            .iter()
+            .filter_map(|(key, _)| key.cutoff())
+        {
             if measuring.top_k.is_empty() {
                 measuring.top_k.extend(DEFAULT_CUTOFFS);
             }

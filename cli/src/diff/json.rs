@@ -10,7 +10,11 @@ use crate::report::{
 
 pub fn render(comparison: &Comparison) -> Value {
     let mut json = scope(&comparison.models[0]);
-    for ((name, file), model) in ["a", "b"].into_iter().zip(&comparison.files).zip(&comparison.models) {
+    for ((name, file), model) in ["a", "b"]
+        .into_iter()
+        .zip(&comparison.files)
+        .zip(&comparison.models)
+    {
         json[name] = json!({ "file": file, "score_type": model.score_type().map(|it| it.name()) });
         add_decision(&mut json[name], model);
     }
@@ -41,7 +45,10 @@ pub fn render(comparison: &Comparison) -> Value {
     }
     let (key, rows) = comparison.worst_rows();
     json["rows_lost_in"] = key.to_string().into();
-    json["rows_that_lost"] = rows.iter().map(|it| row(it, ["a", "b", "difference"])).collect();
+    json["rows_that_lost"] = rows
+        .iter()
+        .map(|it| row(it, ["a", "b", "difference"]))
+        .collect();
     json["warnings"] = comparison.warnings.clone().into();
     json
 }

@@ -42,12 +42,18 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
     let names = [&arguments.a, &arguments.b].map(|path| path.display().to_string());
     let inputs = Inputs::open(&models[0])?;
-    let [a, b] = [Job::open(&models[0], &inputs)?, Job::open(&models[1], &inputs)?];
+    let [a, b] = [
+        Job::open(&models[0], &inputs)?,
+        Job::open(&models[1], &inputs)?,
+    ];
     require_same_labels(&names, &a.paired, &b.paired)?;
     let baseline = Baseline::new();
     let side = |prefix, purpose| {
         let keys = vec![leading_row_key(!arguments.predictions)];
-        Some(Side { prefix, rows: RowRequest { keys, purpose } })
+        Some(Side {
+            prefix,
+            rows: RowRequest { keys, purpose },
+        })
     };
     let a = a.run(side("--a-", RowUse::Record(&baseline)))?;
     let b = b.run(side("--b-", RowUse::Compare(&baseline)))?;
@@ -78,7 +84,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     } else {
         tables::text(&comparison, is_shown)
     })?;
-    if missed.is_empty() { Ok(()) } else { Err(Failure::MissedLimit(missed.join("; "))) }
+    if missed.is_empty() {
+        Ok(())
+    } else {
+        Err(Failure::MissedLimit(missed.join("; ")))
+    }
 }
 
 /// Each went with the truth, which may have left their number or their names open.
@@ -86,9 +96,17 @@ fn require_same_labels([a_file, b_file]: &[String; 2], a: &Paired, b: &Paired) -
     let have_names = a.names.is_some() && b.names.is_some();
     let differs = |&label: &usize| have_names && a.label_name(label) != b.label_name(label);
     let problem = if a.labels != b.labels {
-        format!("{a_file} gives {}, and {b_file} gives {}", counted(a.labels, "label"), b.labels)
+        format!(
+            "{a_file} gives {}, and {b_file} gives {}",
+            counted(a.labels, "label"),
+            b.labels
+        )
     } else if let Some(label) = (0..a.labels).find(differs) {
-        format!("{a_file} has '{}' where {b_file} has '{}'", a.label_name(label), b.label_name(label))
+        format!(
+            "{a_file} has '{}' where {b_file} has '{}'",
+            a.label_name(label),
+            b.label_name(label)
+        )
     } else {
         return Ok(());
     };

@@ -21,8 +21,13 @@ use crate::{
 };
 
 pub fn render(comparison: &Comparison, is_shown: impl Fn(&Change) -> bool, title: &str) -> String {
-    let leading = HEADLINE.iter().filter_map(|&(metric, _)| comparison.change(metric.into()));
-    let leading: Vec<_> = leading.filter(|it| it.difference().is_some()).take(CARDS).collect();
+    let leading = HEADLINE
+        .iter()
+        .filter_map(|&(metric, _)| comparison.change(metric.into()));
+    let leading: Vec<_> = leading
+        .filter(|it| it.difference().is_some())
+        .take(CARDS)
+        .collect();
     let mut body: String = comparison.facts().iter().map(|it| paragraph(it)).collect();
     body += &lead(&summary(&leading));
     body += &cards(leading.iter().map(|change| card(change)));
@@ -33,7 +38,11 @@ pub fn render(comparison: &Comparison, is_shown: impl Fn(&Change) -> bool, title
     body += &warnings(&comparison.warnings);
 
     let (shown, others): (Vec<_>, Vec<_>) = comparison.changes.iter().partition(|it| is_shown(it));
-    body += &section("Metrics", "", &tables::metrics(comparison, shown.into_iter()));
+    body += &section(
+        "Metrics",
+        "",
+        &tables::metrics(comparison, shown.into_iter()),
+    );
     if !others.is_empty() {
         let summary = format!("{} more metrics", others.len());
         body += &details(&summary, &tables::metrics(comparison, others.into_iter()));
@@ -46,7 +55,11 @@ pub fn render(comparison: &Comparison, is_shown: impl Fn(&Change) -> bool, title
     for (noun, metric, table) in tables::losses(comparison) {
         body += &match table.rows.len() {
             0 => paragraph(&format!("No {noun} lost in {metric}.")),
-            _ => section(&format!("The {noun}s that lost most in {metric}"), "", &table),
+            _ => section(
+                &format!("The {noun}s that lost most in {metric}"),
+                "",
+                &table,
+            ),
         };
     }
     html::page(title, &body)
@@ -66,16 +79,26 @@ fn summary(leading: &[&Change]) -> String {
         (Verdict::Unclear, "These rows show no clear difference in"),
         (Verdict::Same, "The models are the same in"),
     ];
-    starts.into_iter().filter_map(sentence).collect::<Vec<_>>().join(" ")
+    starts
+        .into_iter()
+        .filter_map(sentence)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn card(change: &Change) -> Card {
     let [difference, interval] = tables::figures(change);
-    let [a, b] = change.values.map(|value| value.map(rounded).unwrap_or_default());
+    let [a, b] = change
+        .values
+        .map(|value| value.map(rounded).unwrap_or_default());
     Card {
         name: caption(change.key),
         value: difference,
-        lines: vec![interval, format!("A {a}, B {b}"), tables::verdict(change).into()],
+        lines: vec![
+            interval,
+            format!("A {a}, B {b}"),
+            tables::verdict(change).into(),
+        ],
         class: match change.verdict {
             Some(Verdict::Worse) => "worse",
             Some(Verdict::Better) => "better",
@@ -86,18 +109,43 @@ fn card(change: &Change) -> Card {
 
 /// Each label's value in B against that in A.
 fn plot(comparison: &Comparison, metric: Metric) -> String {
-    let (name, model) = (if metric == Metric::LabelAp { "AP" } else { "F1" }, &comparison.models[0]);
-    let mut chart = Chart::new(Axis::unit(&format!("{name} of A")), Axis::unit(&format!("{name} of B")));
+    let (name, model) = (
+        if metric == Metric::LabelAp {
+            "AP"
+        } else {
+            "F1"
+        },
+        &comparison.models[0],
+    );
+    let mut chart = Chart::new(
+        Axis::unit(&format!("{name} of A")),
+        Axis::unit(&format!("{name} of B")),
+    );
     chart.diagonal("no change");
     let mut labels: Vec<_> = comparison.labels(metric).collect();
-    let which = if labels.len() > MAX_DOTS { format!("the {MAX_DOTS} labels that changed most") } else { "each label".into() };
+    let which = if labels.len() > MAX_DOTS {
+        format!("the {MAX_DOTS} labels that changed most")
+    } else {
+        "each label".into()
+    };
     let change = |(_, [a, b]): &(usize, [f64; 2])| (b - a).abs();
     labels.sort_by(|ours, theirs| change(theirs).total_cmp(&change(ours)));
     for &(label, [a, b]) in labels.iter().take(MAX_DOTS).rev() {
-        let class = if frequency(model, label).is_rare { "rare" } else { "label" };
-        let about = format!("{}: A {}, B {}", model.label_name(label), rounded(a), rounded(b));
+        let class = if frequency(model, label).is_rare {
+            "rare"
+        } else {
+            "label"
+        };
+        let about = format!(
+            "{}: A {}, B {}",
+            model.label_name(label),
+            rounded(a),
+            rounded(b)
+        );
         chart.dot((a, b), 4.0, class, &about);
     }
-    let caption = format!("A dot for {which}, hollow with under {FEW_RELEVANT} relevant rows. Below the diagonal, B is worse.");
+    let caption = format!(
+        "A dot for {which}, hollow with under {FEW_RELEVANT} relevant rows. Below the diagonal, B is worse."
+    );
     chart.figure(&format!("Each label's {name}"), &caption)
 }

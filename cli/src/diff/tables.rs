@@ -21,18 +21,32 @@ pub fn verdict(change: &Change) -> &'static str {
 /// The difference and its interval, with enough decimals for two digits of the interval's width.
 pub fn figures(change: &Change) -> [String; 2] {
     let width = change.interval.map_or(0.0, |it| it.high - it.low);
-    let decimals = if width > 0.0 { (1.0 - width.log10().floor()).clamp(4.0, 9.0) as usize } else { 4 };
+    let decimals = if width > 0.0 {
+        (1.0 - width.log10().floor()).clamp(4.0, 9.0) as usize
+    } else {
+        4
+    };
     let signed = |number: f64| format!("{number:+.decimals$}");
-    let interval = change.interval.map(|it| format!("{} to {}", signed(it.low), signed(it.high)));
+    let interval = change
+        .interval
+        .map(|it| format!("{} to {}", signed(it.low), signed(it.high)));
     [change.difference().map(signed), interval].map(Option::unwrap_or_default)
 }
 
 pub fn metrics<'a>(comparison: &Comparison, changes: impl Iterator<Item = &'a Change>) -> Table {
     let heading = comparison.replicates().heading();
-    let mut table = Table::new(["metric", "A", "B", "B - A", &heading, "p", "verdict", "note"]);
+    let mut table = Table::new([
+        "metric", "A", "B", "B - A", &heading, "p", "verdict", "note",
+    ]);
     for change in changes {
         let [difference, interval] = figures(change);
-        let p = change.interval.map(|it| if it.p < 0.001 { "<0.001".into() } else { format!("{:.3}", it.p) });
+        let p = change.interval.map(|it| {
+            if it.p < 0.001 {
+                "<0.001".into()
+            } else {
+                format!("{:.3}", it.p)
+            }
+        });
         table.rows.push(vec![
             change.key.to_string().into(),
             Cell::Number(change.values[0]),
@@ -53,7 +67,10 @@ pub fn losses(comparison: &Comparison) -> Vec<(&'static str, String, Table)> {
     let of_labels = comparison.worst_labels().map(|(metric, labels)| {
         let mut table = Table::new(["label", "support", "A", "B", "B - A"]);
         for label in labels {
-            let ([a, b], start) = (label.values, [label.name.into(), Cell::Count(label.support)]);
+            let ([a, b], start) = (
+                label.values,
+                [label.name.into(), Cell::Count(label.support)],
+            );
             let values = [a, b, b - a].map(|it| Cell::Number(Some(it)));
             table.rows.push(start.into_iter().chain(values).collect());
         }
@@ -68,7 +85,10 @@ pub fn text(comparison: &Comparison, is_shown: impl Fn(&Change) -> bool) -> Stri
     /// A terminal has less room than a page.
     const LISTED: usize = 5;
     let shown = comparison.changes.iter().filter(|it| is_shown(it));
-    let mut parts = vec![comparison.facts().join("\n") + "\n", metrics(comparison, shown).text()];
+    let mut parts = vec![
+        comparison.facts().join("\n") + "\n",
+        metrics(comparison, shown).text(),
+    ];
     for (noun, metric, mut table) in losses(comparison) {
         table.rows.truncate(LISTED);
         parts.push(match table.rows.len() {

@@ -7,7 +7,10 @@ use labelmeter::{Aim, Convention, Goal, OptionField, ScoreType, Ties, ZeroDivisi
 
 use crate::{
     choice::{integer_option, number, one_of, real_option, size},
-    read::{format::arff::with_companions, options::{Form, ReadOptions, UnknownLabels, Unmatched}},
+    read::{
+        format::arff::with_companions,
+        options::{Form, ReadOptions, UnknownLabels, Unmatched},
+    },
     report::ReportOptions,
 };
 
@@ -141,14 +144,16 @@ pub struct Arguments {
         conflicts_with = "predictions"
     )]
     pub zero_point: Option<i16>,
-
 }
 
 impl Arguments {
     /// What to choose thresholds for, and whether each label gets its own.
     pub fn choice(&self) -> Option<(Aim, bool)> {
         let aim = self.choose_threshold.or(self.choose_thresholds)?;
-        Some((aim.least_support(self.least_support.unwrap_or(0.0)), self.choose_thresholds.is_some()))
+        Some((
+            aim.least_support(self.least_support.unwrap_or(0.0)),
+            self.choose_thresholds.is_some(),
+        ))
     }
 
     /// Every file that is read.
@@ -171,11 +176,15 @@ fn aim(text: &str) -> Result<Aim, &'static str> {
     let (goal, level) = text.split_once('=').unwrap_or((text, "0"));
     let parts = Goal::from_name(goal.trim()).zip(level.trim().parse().ok());
     let aim = parts.map(|(goal, level)| Aim::new(goal).level(level));
-    aim.filter(Aim::is_valid).ok_or("expected f1, fbeta, cardinality, or precision=X or recall=X with X above 0 and at most 1")
+    aim.filter(Aim::is_valid).ok_or(
+        "expected f1, fbeta, cardinality, or precision=X or recall=X with X above 0 and at most 1",
+    )
 }
 
 pub fn level(text: &str) -> Result<f64, String> {
-    number("a number between 0 and 1, such as 0.95", |it| it > 0.0 && it < 1.0)(text)
+    number("a number between 0 and 1, such as 0.95", |it| {
+        it > 0.0 && it < 1.0
+    })(text)
 }
 
 // How the truth is read, and paired with any model's output.

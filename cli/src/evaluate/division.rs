@@ -62,11 +62,16 @@ impl<'a> Divided<Division<'a>> {
     pub fn finish(self) -> Divided {
         let parts = |division: Division| -> Parts {
             let parts = division.parts.into_iter();
-            parts.map(|it| it.into_inner().expect("no thread panics")).collect()
+            parts
+                .map(|it| it.into_inner().expect("no thread panics"))
+                .collect()
         };
         Divided {
             rest: parts(self.rest),
-            curves: self.curves.map(parts).filter(|it| it.iter().any(Option::is_some)),
+            curves: self
+                .curves
+                .map(parts)
+                .filter(|it| it.iter().any(Option::is_some)),
         }
     }
 }
@@ -77,7 +82,9 @@ impl<'a> Division<'a> {
             labels: setup.labels,
             options,
             is_by_value: groups.is_none(),
-            parts: (0..groups.unwrap_or(MAX_VALUES)).map(|_| Mutex::default()).collect(),
+            parts: (0..groups.unwrap_or(MAX_VALUES))
+                .map(|_| Mutex::default())
+                .collect(),
         }
     }
 
@@ -85,7 +92,12 @@ impl<'a> Division<'a> {
         if self.is_by_value {
             members(marks.values.iter().copied())
         } else {
-            members(marks.units.iter().map(|&unit| group_of(unit, self.parts.len())))
+            members(
+                marks
+                    .units
+                    .iter()
+                    .map(|&unit| group_of(unit, self.parts.len())),
+            )
         }
     }
 
@@ -102,7 +114,11 @@ impl<'a> Division<'a> {
         })
     }
 
-    pub fn add(&self, (block, marks): &Marked, mut hierarchy: Option<&mut Hierarchy<Vec<u64>>>) -> Result<()> {
+    pub fn add(
+        &self,
+        (block, marks): &Marked,
+        mut hierarchy: Option<&mut Hierarchy<Vec<u64>>>,
+    ) -> Result<()> {
         let groups = self.members(marks).into_iter().enumerate();
         for (group, rows) in groups.filter(|(_, rows)| !rows.is_empty()) {
             let rows = select(block, &rows);

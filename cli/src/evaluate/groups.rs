@@ -21,11 +21,19 @@ use crate::{
 };
 
 /// `values` names the parts.
-pub fn add(results: &mut Results, column: &str, values: Vec<String>, parts: Divided, kept: Option<&Marked>) -> Result<()> {
+pub fn add(
+    results: &mut Results,
+    column: &str,
+    values: Vec<String>,
+    parts: Divided,
+    kept: Option<&Marked>,
+) -> Result<()> {
     let members = kept.map(|(_, marks)| members(marks.values.iter().copied()));
     let mut binned = parts.curves.unwrap_or_default().into_iter();
     let named = values.into_iter().zip(parts.rest);
-    let named: Vec<_> = named.map(|(name, part)| (name, part, binned.next().flatten())).collect();
+    let named: Vec<_> = named
+        .map(|(name, part)| (name, part, binned.next().flatten()))
+        .collect();
     let (all, keys) = (&*results, results.keys());
     let group = |(number, (name, part, binned)): (usize, (String, Option<Part>, Option<Part>))| {
         let part = part.expect("a value has a row");
@@ -33,22 +41,44 @@ pub fn add(results: &mut Results, column: &str, values: Vec<String>, parts: Divi
         let curves = match kept.zip(members.as_ref()) {
             Some(((block, _), members)) => {
                 let own = select(block, &members[number]);
-                Curves::Exact(Mutex::new(sort(&own, evaluator.labels(), &evaluator.options())?))
+                Curves::Exact(Mutex::new(sort(
+                    &own,
+                    evaluator.labels(),
+                    &evaluator.options(),
+                )?))
             }
-            None if binned.is_none() && matches!(all.curves, Curves::OverBudget) => Curves::OverBudget,
+            None if binned.is_none() && matches!(all.curves, Curves::OverBudget) => {
+                Curves::OverBudget
+            }
             None => Curves::Binned,
         };
         let mut readings = read(all, part, curves)?;
         if let Some(binned) = binned {
-            readings.extend(read(all, binned, Curves::Binned)?.into_iter().filter(|it| it.key.family().is_some()));
+            readings.extend(
+                read(all, binned, Curves::Binned)?
+                    .into_iter()
+                    .filter(|it| it.key.family().is_some()),
+            );
         }
         readings.retain(|reading| keys.contains(&reading.key));
         readings.sort_by_key(|reading| keys.iter().position(|&key| key == reading.key));
-        Ok(Group { name, rows, readings })
+        Ok(Group {
+            name,
+            rows,
+            readings,
+        })
     };
-    let mut groups: Vec<_> = named.into_par_iter().enumerate().map(group).collect::<Result<_>>()?;
+    let mut groups: Vec<_> = named
+        .into_par_iter()
+        .enumerate()
+        .map(group)
+        .collect::<Result<_>>()?;
     let number = |group: &Group| group.name.parse().unwrap_or(f64::INFINITY);
-    groups.sort_by(|ours, theirs| number(ours).total_cmp(&number(theirs)).then_with(|| ours.name.cmp(&theirs.name)));
+    groups.sort_by(|ours, theirs| {
+        number(ours)
+            .total_cmp(&number(theirs))
+            .then_with(|| ours.name.cmp(&theirs.name))
+    });
 
     let single = some_of(groups.iter().filter(|it| it.rows == 1).map(|it| &it.name));
     if !single.is_empty() {

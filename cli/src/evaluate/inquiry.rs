@@ -50,7 +50,10 @@ impl<'a> Inquiry<'a> {
             )));
         }
         let grouping = |flag, column: &Option<String>| {
-            column.as_deref().map(|column| Grouping::new(paired, flag, column)).transpose()
+            column
+                .as_deref()
+                .map(|column| Grouping::new(paired, flag, column))
+                .transpose()
         };
         let (names, reading) = (paired.names.as_deref(), &arguments.input.reading);
         let links = measuring.hierarchy.as_deref();
@@ -58,12 +61,19 @@ impl<'a> Inquiry<'a> {
         let lists_every_row = arguments.per_row && (report.json || report.csv);
         let own_rows = (arguments.per_row || has_page).then(|| RowRequest {
             keys: row_keys(arguments, setup),
-            purpose: if lists_every_row { RowUse::Every } else { RowUse::Worst },
+            purpose: if lists_every_row {
+                RowUse::Every
+            } else {
+                RowUse::Worst
+            },
         });
         let cluster = grouping("--cluster", &measuring.cluster)?;
         let by = grouping("--by", &arguments.by)?;
         Ok(Self {
-            has_ids: !cluster.iter().chain(&by).any(|it| it.is_taken_for_ids(paired)),
+            has_ids: !cluster
+                .iter()
+                .chain(&by)
+                .any(|it| it.is_taken_for_ids(paired)),
             level: arguments.interval.or(has_page.then_some(DEFAULT_LEVEL)),
             cluster,
             by,
@@ -82,7 +92,12 @@ impl<'a> Inquiry<'a> {
 
 /// What tells how bad a row is.
 pub fn leading_row_key(has_scores: bool) -> Key {
-    if has_scores { Metric::AveragePrecision } else { Metric::SamplesF1 }.into()
+    if has_scores {
+        Metric::AveragePrecision
+    } else {
+        Metric::SamplesF1
+    }
+    .into()
 }
 
 /// The leading one, F1, and those of the table of metrics.

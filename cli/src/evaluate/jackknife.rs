@@ -36,7 +36,12 @@ impl Jackknife {
     }
 
     pub fn add_to(self, results: &mut Results, curve_groups: usize) -> Result<()> {
-        let Self { level, unit, parts: Divided { rest, curves }, kept } = self;
+        let Self {
+            level,
+            unit,
+            parts: Divided { rest, curves },
+            kept,
+        } = self;
         let is_curve = |key: &Key| key.family() == Some(Family::Curves);
         let (curve_keys, keys): (Vec<_>, Vec<_>) = results.keys().into_iter().partition(is_curve);
         let (labels, offered) = (results.evaluator.labels(), rest.len());
@@ -45,19 +50,31 @@ impl Jackknife {
         match (curves, kept, results.sorted(Family::Curves)) {
             (Some(parts), ..) => values.extend(from_parts(with_rows(parts), &curve_keys)?),
             (_, Some(kept), Some(mut sorted)) => {
-                values.extend(from_sorted(&mut sorted, &kept, labels, curve_groups, &curve_keys)?);
+                values.extend(from_sorted(
+                    &mut sorted,
+                    &kept,
+                    labels,
+                    curve_groups,
+                    &curve_keys,
+                )?);
             }
             _ => {}
         }
 
         let mut warnings = Vec::new();
         if groups < 2 {
-            warnings.push(format!("there are too few {unit}s for an interval, which takes at least 2"));
+            warnings.push(format!(
+                "there are too few {unit}s for an interval, which takes at least 2"
+            ));
         } else if groups < FEW_GROUPS.min(offered) {
-            warnings.push(format!("with only {}, the intervals are rough", counted(groups, unit)));
+            warnings.push(format!(
+                "with only {}, the intervals are rough",
+                counted(groups, unit)
+            ));
         }
         for (which, count) in [("", offered), (" of ROC AUC and AP", curve_groups)] {
-            if count < MAX_GROUPS && groups >= count && (which.is_empty() || !curve_keys.is_empty()) {
+            if count < MAX_GROUPS && groups >= count && (which.is_empty() || !curve_keys.is_empty())
+            {
                 warnings.push(format!(
                     "to save memory, the intervals{which} rest on {count} groups of rows in place of {MAX_GROUPS}, and are wider"
                 ));
@@ -65,13 +82,21 @@ impl Jackknife {
         }
         warnings.extend(bias(results).filter(|_| groups >= 2));
         results.findings.warnings.extend(warnings);
-        results.findings.replicates = Some(Replicates { level, groups, values });
+        results.findings.replicates = Some(Replicates {
+            level,
+            groups,
+            values,
+        });
         Ok(())
     }
 }
 
 fn with_rows(parts: Parts) -> Vec<Part> {
-    parts.into_iter().flatten().filter(|part| part.evaluator.rows() > 0).collect()
+    parts
+        .into_iter()
+        .flatten()
+        .filter(|part| part.evaluator.rows() > 0)
+        .collect()
 }
 
 fn from_parts(parts: Vec<Part>, keys: &[Key]) -> Result<Values> {
@@ -86,11 +111,14 @@ fn from_parts(parts: Vec<Part>, keys: &[Key]) -> Result<Values> {
         let mut rest = all.clone();
         rest.evaluator.subtract(&part.evaluator)?;
         rest.hierarchy.subtract(&part.hierarchy)?;
-        let values = keys.iter().map(|&key| value_in(&rest.evaluator, Some(&rest.hierarchy), key));
+        let values = keys
+            .iter()
+            .map(|&key| value_in(&rest.evaluator, Some(&rest.hierarchy), key));
         Ok(values.map(|value| value.unwrap_or(f64::NAN)).collect())
     };
     let by_group: Vec<_> = parts.into_par_iter().map(without).collect::<Result<_>>()?;
-    let of_key = |(index, &key): (usize, &Key)| (key, by_group.iter().map(|it| it[index]).collect());
+    let of_key =
+        |(index, &key): (usize, &Key)| (key, by_group.iter().map(|it| it[index]).collect());
     Ok(keys.iter().enumerate().map(of_key).collect())
 }
 
@@ -101,12 +129,19 @@ fn from_sorted(
     groups: usize,
     keys: &[Key],
 ) -> Result<Values> {
-    let group_of_row: Vec<_> = marks.units.iter().map(|&it| group_of(it, groups) as u8).collect();
+    let group_of_row: Vec<_> = marks
+        .units
+        .iter()
+        .map(|&it| group_of(it, groups) as u8)
+        .collect();
     let mut has_rows = vec![false; groups];
     for (row, &group) in group_of_row.iter().enumerate() {
         has_rows[usize::from(group)] |= block.weights.as_ref().is_none_or(|it| it[row] > 0.0);
     }
-    let metrics: Vec<_> = keys.iter().filter_map(|key| Some(key.question()?.0)).collect();
+    let metrics: Vec<_> = keys
+        .iter()
+        .filter_map(|key| Some(key.question()?.0))
+        .collect();
     let mut scratch = allocate(SortedScores::words_to_leave_out(labels, groups)?)?;
     let values: Vec<_> = with_batch!(block, batch => {
         sorted.leave_out(&batch, (&group_of_row, groups), &metrics, &mut scratch)?.collect()

@@ -100,11 +100,23 @@ impl<'a> Job<'a> {
         let files = inputs.files(arguments)?;
         let (paired, blocks) = files.open(false)?;
         let setup = Setup::new(arguments, &paired)?;
-        Ok(Self { arguments, files, paired, blocks, setup })
+        Ok(Self {
+            arguments,
+            files,
+            paired,
+            blocks,
+            setup,
+        })
     }
 
     pub fn run(self, side: Option<Side>) -> Result<Measured> {
-        let Self { arguments, files, mut paired, blocks, mut setup } = self;
+        let Self {
+            arguments,
+            files,
+            mut paired,
+            blocks,
+            mut setup,
+        } = self;
         let prefix = side.as_ref().map_or("--", |side| side.prefix);
         if side.is_none() && !paired.can_join() && arguments.choice().is_none() {
             files.sources().for_each(Source::read_no_more_than_once);
@@ -112,7 +124,11 @@ impl<'a> Job<'a> {
         let inquiry = Inquiry::new(arguments, &paired, &setup, side.map(|side| side.rows))?;
         // Thresholds are chosen in a pass of their own, which need find out nothing else.
         let nothing = Inquiry::default();
-        let first = if arguments.choice().is_some() { &nothing } else { &inquiry };
+        let first = if arguments.choice().is_some() {
+            &nothing
+        } else {
+            &inquiry
+        };
 
         // Files in the same order never need a join, so it is made only once they prove not to be.
         let mut joins = false;
@@ -133,14 +149,23 @@ impl<'a> Job<'a> {
                 ));
             };
             warnings = thresholds::choose(scores, choice, &paired, &mut setup)?;
-            note("thresholds that are chosen on these rows do better here than they will on new ones");
+            note(
+                "thresholds that are chosen on these rows do better here than they will on new ones",
+            );
             setup.sorts = false;
             let earlier = sorted.take().filter(|_| !inquiry.needs_rows(&setup));
             (done, sorted) = pass(&files, &paired, files.open(joins)?.1, &setup, &inquiry)?;
             sorted = sorted.or(earlier);
         }
-        let Pass { totals, kept, for_intervals, by_value, marker } = done;
-        let (output, has_first_label) = (files.output.0.name(), files.options.first_label.is_some());
+        let Pass {
+            totals,
+            kept,
+            for_intervals,
+            by_value,
+            marker,
+        } = done;
+        let (output, has_first_label) =
+            (files.output.0.name(), files.options.first_label.is_some());
         totals.signs.note(&paired, has_first_label, &output, prefix);
 
         let mut results = Results {
@@ -175,11 +200,20 @@ impl<'a> Job<'a> {
         if let Some((column, parts)) = arguments.by.as_deref().zip(by_value) {
             groups::add(&mut results, column, marker.values(), parts, kept.as_ref())?;
         }
-        let unit = if arguments.measuring.cluster.is_some() { "cluster" } else { "row" };
+        let unit = if arguments.measuring.cluster.is_some() {
+            "cluster"
+        } else {
+            "row"
+        };
         let jackknife = inquiry.level.zip(for_intervals);
         Ok(Measured {
             results,
-            jackknife: jackknife.map(|(level, parts)| Jackknife { level, unit, parts, kept }),
+            jackknife: jackknife.map(|(level, parts)| Jackknife {
+                level,
+                unit,
+                parts,
+                kept,
+            }),
             fingerprint: marker.fingerprint(),
         })
     }
@@ -198,7 +232,10 @@ fn pass<'a>(
         return Err(files.truth.0.failure("it has no rows"));
     }
     let options = setup.options(setup.families);
-    let sorted = pass.kept.as_ref().map(|(rows, _)| sort(rows, paired.labels, &options));
+    let sorted = pass
+        .kept
+        .as_ref()
+        .map(|(rows, _)| sort(rows, paired.labels, &options));
     pass.kept.take_if(|_| !inquiry.needs_rows(setup));
     Ok((pass, sorted.transpose()?))
 }
@@ -207,7 +244,9 @@ impl Measured {
     /// The most groups that the intervals of ROC AUC and AP can have.
     pub fn curve_groups(&self) -> usize {
         let labels = self.results.evaluator.labels();
-        self.jackknife.as_ref().map_or(0, |it| it.curve_groups(labels))
+        self.jackknife
+            .as_ref()
+            .map_or(0, |it| it.curve_groups(labels))
     }
 
     pub fn finish(mut self, curve_groups: usize) -> Result<Results> {

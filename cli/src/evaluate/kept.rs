@@ -47,7 +47,10 @@ impl Kept {
             let early = std::mem::take(&mut self.early).into_values();
             return self.rows.take().into_iter().chain(early).collect();
         }
-        while let Some((block, marks)) = self.early.remove(&self.rows.as_ref().map_or(0, |it| it.0.rows as u64)) {
+        while let Some((block, marks)) = self
+            .early
+            .remove(&self.rows.as_ref().map_or(0, |it| it.0.rows as u64))
+        {
             let Some((rows, kept_marks)) = &mut self.rows else {
                 self.rows = Some((block, marks));
                 continue;

@@ -52,7 +52,11 @@ impl Marker {
         let first = self.rows;
         self.rows += rows_in(raw) as u64;
         let units = match &mut self.cluster {
-            Some(cluster) => cluster.number(paired, raw)?.iter().map(|&it| it as u64).collect(),
+            Some(cluster) => cluster
+                .number(paired, raw)?
+                .iter()
+                .map(|&it| it as u64)
+                .collect(),
             None if self.has_units => (first..self.rows).collect(),
             None => Vec::new(),
         };
@@ -64,12 +68,19 @@ impl Marker {
             )));
         }
         if self.has_units {
-            raw[0].lines.iter().for_each(|line| line.hash(&mut self.taken));
+            raw[0]
+                .lines
+                .iter()
+                .for_each(|line| line.hash(&mut self.taken));
             for row in raw[0].lines.len()..rows_in(raw) {
                 paired.row_id(raw, row)?.hash(&mut self.taken);
             }
         }
-        Ok(Marks { first, units, values })
+        Ok(Marks {
+            first,
+            units,
+            values,
+        })
     }
 
     /// Those of the column of `--by`, by their numbers.

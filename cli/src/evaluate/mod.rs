@@ -25,7 +25,9 @@ use crate::failure::{Result, note};
 pub fn run(arguments: &Arguments) -> Result<()> {
     setup::check(arguments)?;
     let saved = arguments.save_thresholds.as_deref();
-    arguments.report.check_destinations(&arguments.inputs(), saved)?;
+    arguments
+        .report
+        .check_destinations(&arguments.inputs(), saved)?;
     let inputs = Inputs::open(arguments)?;
     let measured = Job::open(arguments, &inputs)?.run(None)?;
     let groups = measured.curve_groups();

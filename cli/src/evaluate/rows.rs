@@ -56,8 +56,16 @@ impl Baseline {
     /// Fewer, if the first model had fewer rows.
     fn read(&self, first: u64, rows: usize) -> io::Result<Vec<f64>> {
         let mut bytes = Vec::with_capacity(8 * rows);
-        (&mut *self.at(first)?).take(8 * rows as u64).read_to_end(&mut bytes)?;
-        Ok(bytes.as_chunks().0.iter().copied().map(f64::from_ne_bytes).collect())
+        (&mut *self.at(first)?)
+            .take(8 * rows as u64)
+            .read_to_end(&mut bytes)?;
+        Ok(bytes
+            .as_chunks()
+            .0
+            .iter()
+            .copied()
+            .map(f64::from_ne_bytes)
+            .collect())
     }
 }
 
@@ -82,7 +90,12 @@ impl<'a> RowValues<'a> {
     }
 
     /// `first` rows came before the block.
-    pub fn add(&mut self, block: &Block, first: u64, id: impl Fn(usize) -> Result<Option<String>>) -> Result<()> {
+    pub fn add(
+        &mut self,
+        block: &Block,
+        first: u64,
+        id: impl Fn(usize) -> Result<Option<String>>,
+    ) -> Result<()> {
         let RowRequest { keys, purpose } = self.request;
         let questions: Vec<_> = keys.iter().filter_map(|key| key.question()).collect();
         let mut values = Vec::with_capacity(block.rows * keys.len());
@@ -109,12 +122,18 @@ impl<'a> RowValues<'a> {
                 values: Vec::new(),
                 badness: badness.unwrap_or(f64::NAN),
             };
-            let place = if keeps_all { self.rows.len() } else { self.rows.partition_point(|it| it.worse_first(&row).is_lt()) };
+            let place = if keeps_all {
+                self.rows.len()
+            } else {
+                self.rows.partition_point(|it| it.worse_first(&row).is_lt())
+            };
             if keeps_all || (place < WORST_ROWS && !row.badness.is_nan()) {
                 row.id = id(index)?;
-                row.values = earlier.map_or_else(|| values.into(), |&it| vec![it, values[0], values[0] - it]);
+                row.values = earlier
+                    .map_or_else(|| values.into(), |&it| vec![it, values[0], values[0] - it]);
                 self.rows.insert(place, row);
-                self.rows.truncate(if keeps_all { usize::MAX } else { WORST_ROWS });
+                self.rows
+                    .truncate(if keeps_all { usize::MAX } else { WORST_ROWS });
             }
         }
         Ok(())

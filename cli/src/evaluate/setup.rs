@@ -1,8 +1,8 @@
 //! Turns the flags and what the files are into the library's options.
 
 use labelmeter::{
-    DEFAULT_BINS, Decision, Evaluator, Families, Family, MAX_CUTOFFS, OptionField, Options, ScoreType,
-    affordable_groups, estimate_propensities,
+    DEFAULT_BINS, Decision, Evaluator, Families, Family, MAX_CUTOFFS, OptionField, Options,
+    ScoreType, affordable_groups, estimate_propensities,
 };
 
 use super::arguments::Arguments;
@@ -62,16 +62,37 @@ pub fn check(arguments: &Arguments) -> Result<()> {
     if report.families == [Family::StandardErrors] {
         return usage("--families needs a family of metrics beside standard-errors".into());
     }
-    if arguments.inputs().iter().filter(|&path| path == "-").count() > 1 {
+    if arguments
+        .inputs()
+        .iter()
+        .filter(|&path| path == "-")
+        .count()
+        > 1
+    {
         return usage("only one file can be standard input".into());
     }
-    if report.csv && [report.per_label, arguments.per_row, arguments.by.is_some() || arguments.interval.is_some()].iter().filter(|&&it| it).count() > 1 {
+    if report.csv
+        && [
+            report.per_label,
+            arguments.per_row,
+            arguments.by.is_some() || arguments.interval.is_some(),
+        ]
+        .iter()
+        .filter(|&&it| it)
+        .count()
+            > 1
+    {
         return usage("--csv prints one table: that of --per-label, of --per-row, or of the metrics with --by and --interval".into());
     }
-    if arguments.measuring.cluster.is_some() && arguments.interval.is_none() && report.report.is_none() {
+    if arguments.measuring.cluster.is_some()
+        && arguments.interval.is_none()
+        && report.report.is_none()
+    {
         return usage("--cluster is for intervals; pass --interval 0.95".into());
     }
-    report.limits().try_for_each(|limit| check_key(arguments, limit.key))?;
+    report
+        .limits()
+        .try_for_each(|limit| check_key(arguments, limit.key))?;
     match report
         .families
         .iter()
@@ -103,7 +124,12 @@ fn cutoffs(arguments: &Arguments) -> Vec<u32> {
     if cutoffs.is_empty() {
         cutoffs.extend(DEFAULT_CUTOFFS);
     }
-    cutoffs.extend(arguments.report.limits().filter_map(|limit| limit.key.cutoff()));
+    cutoffs.extend(
+        arguments
+            .report
+            .limits()
+            .filter_map(|limit| limit.key.cutoff()),
+    );
     cutoffs.sort_unstable();
     cutoffs.dedup();
     cutoffs
@@ -146,7 +172,9 @@ impl<'a> Setup<'a> {
                 && report.families.is_empty()
                 && !SAVED_FAMILIES.contains(&family);
             (!is_pinned_out && (shown.families.contains(family) || for_labels || for_output))
-                || report.limits().any(|limit| limit.key.family() == Some(family))
+                || report
+                    .limits()
+                    .any(|limit| limit.key.family() == Some(family))
         };
         let is_wanted = |family| allows(arguments, family) && is_needed(family);
         let bins = measuring.bins.or(affordable_bins(
@@ -182,7 +210,9 @@ impl<'a> Setup<'a> {
             thresholds: thresholds.transpose()?.unwrap_or_default(),
             propensities,
             is_weighted: paired.weight_range.is_some(),
-            weight_exponent: arguments.input.weight_exponent
+            weight_exponent: arguments
+                .input
+                .weight_exponent
                 .unwrap_or(paired.weight_range.unwrap_or_default().exponent()),
         })
     }
@@ -225,7 +255,9 @@ impl<'a> Setup<'a> {
 
     /// For totals of some of the rows: every family but the curves and these.
     pub fn options_without(&self, left_out: &[Family]) -> Options<'_> {
-        let is_kept = |it: &Family| self.families.contains(*it) && *it != Family::Curves && !left_out.contains(it);
+        let is_kept = |it: &Family| {
+            self.families.contains(*it) && *it != Family::Curves && !left_out.contains(it)
+        };
         let mut kept: Vec<_> = Family::ALL.iter().copied().filter(is_kept).collect();
         if kept.iter().all(|&family| family == Family::StandardErrors) {
             kept.push(Family::Five);
@@ -236,7 +268,11 @@ impl<'a> Setup<'a> {
     /// For the curves of some of the rows, if there are bins.
     pub fn curve_options(&self) -> Option<Options<'_>> {
         let options = self.options(Family::Curves.into());
-        let options = if self.has_8_bits { options.bins(256) } else { options };
+        let options = if self.has_8_bits {
+            options.bins(256)
+        } else {
+            options
+        };
         self.families.contains(Family::Curves).then_some(options)
     }
 
@@ -244,7 +280,9 @@ impl<'a> Setup<'a> {
     /// the model, so that two models' groups pair up.
     pub fn groups(&self, options: &Options) -> Result<usize> {
         let options = self.options(options.families).decision(Decision::Top(1));
-        Ok(affordable_groups(Evaluator::words(self.labels, &options)?.saturating_mul(8)))
+        Ok(affordable_groups(
+            Evaluator::words(self.labels, &options)?.saturating_mul(8),
+        ))
     }
 
     pub fn has_logits(&self) -> bool {
@@ -261,7 +299,9 @@ impl<'a> Setup<'a> {
 
     /// The k of a top k that no threshold cuts short.
     pub fn predict_top(&self) -> Option<u32> {
-        self.arguments.predict_top.filter(|_| self.thresholds.is_empty())
+        self.arguments
+            .predict_top
+            .filter(|_| self.thresholds.is_empty())
     }
 
     pub fn allows_missing_truth(&self) -> bool {
@@ -316,8 +356,12 @@ fn propensities(arguments: &Arguments, paired: &Paired) -> Result<Vec<f64>> {
     let Some(path) = &measuring.propensities_from else {
         return Ok(Vec::new());
     };
-    let (counts, rows) =
-        per_label::count_labels(path, arguments.input.truth_format, &arguments.input.reading, paired)?;
+    let (counts, rows) = per_label::count_labels(
+        path,
+        arguments.input.truth_format,
+        &arguments.input.reading,
+        paired,
+    )?;
     let mut values = vec![0.0; counts.len()];
     match estimate_propensities(
         &counts,

@@ -37,7 +37,8 @@ impl Signs {
                 // Integers are what their scale makes of them.
                 _ => setup.has_logits(),
             };
-            self.looks_like_logits = has_outside && !setup.has_logits() && setup.has_default_threshold();
+            self.looks_like_logits =
+                has_outside && !setup.has_logits() && setup.has_default_threshold();
             self.looks_like_probabilities = !has_outside && setup.has_logits();
         }
         if let Some((top, lists)) = setup.predict_top().zip(block.output.lists.as_ref()) {
@@ -64,7 +65,9 @@ impl Signs {
             ));
         }
         if self.looks_like_probabilities {
-            note(format_args!("{file}: the first scores all lie in 0 to 1; if they are probabilities, leave out {prefix}logits"));
+            note(format_args!(
+                "{file}: the first scores all lie in 0 to 1; if they are probabilities, leave out {prefix}logits"
+            ));
         }
         if self.lists_fewer_than_top {
             note(

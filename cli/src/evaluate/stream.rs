@@ -60,18 +60,25 @@ pub fn run<'a>(
     let bar = progress::bar(files.sources().map(Source::size).sum());
     let keeps_rows = setup.sorts || inquiry.needs_rows(setup);
     let kept = keeps_rows.then(|| Mutex::new(Kept::new(setup.sort_bytes(), paired.labels)));
-    let for_intervals = inquiry.level.map(|_| Divided::for_intervals(setup)).transpose()?;
+    let for_intervals = inquiry
+        .level
+        .map(|_| Divided::for_intervals(setup))
+        .transpose()?;
     let by_value = inquiry.by.as_ref().map(|_| Divided::by_value(setup));
     let divisions = || for_intervals.iter().chain(&by_value);
     let add = |totals: &mut Totals, taken: Taken| -> Result<RawBlock> {
         let (raw, marks) = taken?;
         let rows = (totals.add(paired, &raw, marks.first, setup)?, marks);
         for divided in divisions() {
-            divided.rest.add(&rows, totals.hierarchy.as_mut().map(|it| &mut it.0))?;
+            divided
+                .rest
+                .add(&rows, totals.hierarchy.as_mut().map(|it| &mut it.0))?;
         }
         let not_kept = kept.as_ref().map(|kept| lock(kept).add(rows));
         for rows in not_kept.iter().flatten() {
-            divisions().flat_map(|it| &it.curves).try_for_each(|curves| curves.add(rows, None))?;
+            divisions()
+                .flat_map(|it| &it.curves)
+                .try_for_each(|curves| curves.add(rows, None))?;
         }
         bar.set_position(files.sources().map(Source::consumed).sum());
         Ok(raw)
@@ -85,7 +92,10 @@ pub fn run<'a>(
     // The first block goes alone, since it settles whether "no" is 0 or -1.
     let mut first = Totals::new(setup, inquiry)?;
     first.signs.expects_first_block = true;
-    queue.take(paired, None).map(|(_, taken)| add(&mut first, taken)).transpose()?;
+    queue
+        .take(paired, None)
+        .map(|(_, taken)| add(&mut first, taken))
+        .transpose()?;
 
     let threads = (ALL_THREADS_WORDS / first.words).max(1);
     let (queue, spare) = (Mutex::new(queue), Mutex::new(Some(first)));

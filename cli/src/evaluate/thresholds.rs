@@ -14,7 +14,12 @@ use crate::{
 const NAMED: usize = 20;
 
 /// Puts the thresholds into `setup`, and returns the warnings.
-pub fn choose(sorted: &mut Sorted, (aim, per_label): (Aim, bool), paired: &Paired, setup: &mut Setup) -> Result<Vec<String>> {
+pub fn choose(
+    sorted: &mut Sorted,
+    (aim, per_label): (Aim, bool),
+    paired: &Paired,
+    setup: &mut Setup,
+) -> Result<Vec<String>> {
     let mut chosen = Vec::new();
     sorted.choose_thresholds(&aim, per_label, |it| chosen.push(it))?;
     if per_label {
@@ -24,8 +29,13 @@ pub fn choose(sorted: &mut Sorted, (aim, per_label): (Aim, bool), paired: &Paire
     }
 
     let which = |caveat| {
-        let labels: Vec<_> = (0..chosen.len()).filter(|&it| chosen[it].caveat == caveat).collect();
-        let names = labels.iter().take(NAMED).map(|&it| format!("'{}'", paired.label_name(it)));
+        let labels: Vec<_> = (0..chosen.len())
+            .filter(|&it| chosen[it].caveat == caveat)
+            .collect();
+        let names = labels
+            .iter()
+            .take(NAMED)
+            .map(|&it| format!("'{}'", paired.label_name(it)));
         let names = names.collect::<Vec<_>>().join(", ");
         let more = if labels.len() > NAMED { ", ..." } else { "" };
         match labels.len() {
@@ -35,7 +45,11 @@ pub fn choose(sorted: &mut Sorted, (aim, per_label): (Aim, bool), paired: &Paire
         }
     };
     let (goal, level, least) = (aim.goal, aim.level, aim.least_support);
-    let advice = if per_label { "; for rare labels, pass --least-support 10" } else { "" };
+    let advice = if per_label {
+        "; for rare labels, pass --least-support 10"
+    } else {
+        ""
+    };
     let warnings = [
         which(Caveat::Unreachable).filter(|_| level > 0.0).map(|it| {
             format!("no threshold reaches a {goal} of {level} for {it}, so nothing is predicted there")
@@ -56,7 +70,10 @@ pub fn csv(results: &Results) -> String {
     let mut table = Table::new(["label", "threshold"]);
     for label in 0..results.evaluator.labels() {
         let threshold = one.or(each.map(|each| each[label]));
-        table.rows.push(vec![results.label_name(label).into(), Cell::Number(threshold)]);
+        table.rows.push(vec![
+            results.label_name(label).into(),
+            Cell::Number(threshold),
+        ]);
     }
     table.csv()
 }

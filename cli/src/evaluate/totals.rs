@@ -81,7 +81,13 @@ impl<'a> Totals<'a> {
     }
 
     /// `first` rows came before these.
-    pub fn add(&mut self, paired: &Paired, raw: &RawBlock, first: u64, setup: &Setup) -> Result<Block> {
+    pub fn add(
+        &mut self,
+        paired: &Paired,
+        raw: &RawBlock,
+        first: u64,
+        setup: &Setup,
+    ) -> Result<Block> {
         let block = paired.decode(raw)?;
         let truth = bytes(&block.truth);
         if let Some(index) = memchr::memchr(MISSING, truth) {
@@ -104,7 +110,13 @@ impl<'a> Totals<'a> {
             }
         });
         if let Some(values) = &mut self.row_values {
-            values.add(&block, first, |row| if self.has_ids { paired.row_id(raw, row) } else { Ok(None) })?;
+            values.add(&block, first, |row| {
+                if self.has_ids {
+                    paired.row_id(raw, row)
+                } else {
+                    Ok(None)
+                }
+            })?;
         }
         Ok(block)
     }
@@ -136,7 +148,11 @@ impl<'a> Totals<'a> {
         let (labels, mut found) = (self.evaluator.labels(), Vec::new());
         for (missed, predicted) in (0..labels * labels).map(|it| (it / labels, it % labels)) {
             let rows = counts.count(missed, predicted)?;
-            found.extend((rows > 0.0).then_some(Confusion { missed, predicted, rows }));
+            found.extend((rows > 0.0).then_some(Confusion {
+                missed,
+                predicted,
+                rows,
+            }));
         }
         found.sort_by(|ours, theirs| theirs.rows.total_cmp(&ours.rows));
         found.truncate(MAX_CONFUSIONS);

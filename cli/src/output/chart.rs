@@ -99,7 +99,11 @@ impl Chart {
 
     /// `class` is of the style sheet, and `name` is text, which shows under the pointer.
     pub fn line(&mut self, line: &Line, class: &str, name: &str) {
-        let points = line.points.iter().chain(&line.end).map(|&it| self.place(it));
+        let points = line
+            .points
+            .iter()
+            .chain(&line.end)
+            .map(|&it| self.place(it));
         let points: Vec<_> = points.map(|(x, y)| format!("{x:.0},{y:.0}")).collect();
         let (points, name) = (points.join(" "), escape(name));
         _ = writeln!(

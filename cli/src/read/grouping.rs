@@ -17,7 +17,10 @@ use crate::failure::{Failure, Result};
 /// By its name, or else by its number.
 fn find(roles: &Roles, column: &str) -> Option<usize> {
     let named = roles.columns.iter().position(|it| it.name == column);
-    let number = column.parse::<usize>().ok().and_then(|it| it.checked_sub(1));
+    let number = column
+        .parse::<usize>()
+        .ok()
+        .and_then(|it| it.checked_sub(1));
     named.or(number.filter(|&place| place < roles.columns.len()))
 }
 
@@ -35,10 +38,19 @@ pub fn set_aside<'a>(
 ) -> Result<ReadOptions> {
     let mut changed = options.clone();
     for column in columns {
-        let request = Request { form, ..Request::new(Role::Truth, options) };
-        let known = Known { names, are_stated: true, ..Known::default() };
+        let request = Request {
+            form,
+            ..Request::new(Role::Truth, options)
+        };
+        let known = Known {
+            names,
+            are_stated: true,
+            ..Known::default()
+        };
         let roles = settle(&Records::open(truth, request)?, known);
-        if roles.map_or(true, |it| find(&it, column).is_some_and(|place| holds_labels(&it, place))) {
+        if roles.map_or(true, |it| {
+            find(&it, column).is_some_and(|place| holds_labels(&it, place))
+        }) {
             changed.ignore_column.push(column.clone());
         }
     }
@@ -57,9 +69,14 @@ impl Grouping {
         let truth = &paired.decoders[0];
         let problem = match find(&truth.roles, column) {
             Some(place) if !holds_labels(&truth.roles, place) => {
-                return Ok(Self { place, numbers: HashMap::new() });
+                return Ok(Self {
+                    place,
+                    numbers: HashMap::new(),
+                });
             }
-            Some(_) => format!("the column '{column}' of {flag} is read as labels; name it with --ignore-column too"),
+            Some(_) => format!(
+                "the column '{column}' of {flag} is read as labels; name it with --ignore-column too"
+            ),
             None => format!("it has no column '{column}' for {flag}"),
         };
         Err(Failure::in_file(&truth.file, problem))

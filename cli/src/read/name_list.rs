@@ -76,7 +76,8 @@ pub(super) fn from_xml(xml: &str) -> Result<Vec<(String, Option<String>)>, Strin
     if nesting(xml) > 64 {
         return Err("its elements nest more than 64 deep".into());
     }
-    let document = roxmltree::Document::parse(xml.trim_start()).map_err(|error| error.to_string())?;
+    let document =
+        roxmltree::Document::parse(xml.trim_start()).map_err(|error| error.to_string())?;
     let is_label = |node: &roxmltree::Node| node.tag_name().name() == "label";
     let name = |label: roxmltree::Node| Some(label.attribute("name")?.trim().to_owned());
     let labels = document.descendants().filter(is_label);

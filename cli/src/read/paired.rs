@@ -47,20 +47,31 @@ pub fn rows_in(raw: &RawBlock) -> usize {
 
 impl Paired {
     pub fn label_name(&self, label: usize) -> String {
-        let name = self.names.as_ref().map(|names| names.names()[label].clone());
-        name.filter(|name| !name.is_empty()).unwrap_or_else(|| label.to_string())
+        let name = self
+            .names
+            .as_ref()
+            .map(|names| names.names()[label].clone());
+        name.filter(|name| !name.is_empty())
+            .unwrap_or_else(|| label.to_string())
     }
 
     /// What the files call a row of a block, if they have ids.
     pub fn row_id(&self, raw: &RawBlock, row: usize) -> Result<Option<String>> {
         let (truth, link) = (&self.decoders[0], &self.links[0]);
         let own = truth.roles.places(Kind::Id);
-        let places = if link.ours.is_empty() { &own } else { &link.ours };
+        let places = if link.ours.is_empty() {
+            &own
+        } else {
+            &link.ours
+        };
         let id = match row < raw[0].lines.len() {
             _ if places.is_empty() => return Ok(None),
             true => truth.id(raw[0].row(row), places)?,
             // The rows that only the output has come last.
-            false => self.decoders[1].id(raw[1].row(raw[1].lines.len() + row - rows_in(raw)), &link.theirs)?,
+            false => self.decoders[1].id(
+                raw[1].row(raw[1].lines.len() + row - rows_in(raw)),
+                &link.theirs,
+            )?,
         };
         Ok(Some(text(&id).replace('\t', " ")))
     }

@@ -100,8 +100,17 @@ pub fn render(results: &Results, readings: &[Reading], extras: Extras) -> Value 
         };
         json["per_label"] = (0..evaluator.labels()).map(entry).collect();
     }
-    for (metric, bands) in extras.by_frequency.then(|| bands(results)).into_iter().flatten() {
-        for (name, band) in BAND_NAMES.into_iter().zip(bands).filter(|it| it.1.labels > 0) {
+    for (metric, bands) in extras
+        .by_frequency
+        .then(|| bands(results))
+        .into_iter()
+        .flatten()
+    {
+        for (name, band) in BAND_NAMES
+            .into_iter()
+            .zip(bands)
+            .filter(|it| it.1.labels > 0)
+        {
             let entry = &mut json["by_frequency"][name];
             entry["labels"] = band.labels.into();
             entry["least_support"] = band.least_support.into();

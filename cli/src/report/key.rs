@@ -21,7 +21,8 @@ impl From<Metric> for Key {
 
 impl Key {
     pub fn parse(name: &str) -> Result<Self, String> {
-        let taking = |argument, name: &str| Metric::from_name(name).filter(|it| it.argument() == argument);
+        let taking =
+            |argument, name: &str| Metric::from_name(name).filter(|it| it.argument() == argument);
         let key = if let Some(rest) = name.strip_prefix(HIERARCHICAL) {
             HierarchicalMetric::from_name(rest).map(Self::Hierarchical)
         } else if let Some((stem, k)) = name.rsplit_once("_at_") {
@@ -47,7 +48,12 @@ impl Key {
             match metric.argument() {
                 Argument::None => keys.push(metric.into()),
                 Argument::Cutoff if !is_scored || !options.propensities.is_empty() => {
-                    keys.extend(options.cutoffs.iter().map(|&k| Self::Metric(metric, Some(k))));
+                    keys.extend(
+                        options
+                            .cutoffs
+                            .iter()
+                            .map(|&k| Self::Metric(metric, Some(k))),
+                    );
                 }
                 _ => {}
             }
@@ -100,7 +106,9 @@ impl fmt::Display for Key {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Metric(metric, None) => write!(f, "{metric}"),
-            Self::Metric(metric, Some(k)) => write!(f, "{}{k}", metric.name().trim_end_matches('k')),
+            Self::Metric(metric, Some(k)) => {
+                write!(f, "{}{k}", metric.name().trim_end_matches('k'))
+            }
             Self::Hierarchical(metric) => write!(f, "{HIERARCHICAL}{metric}"),
         }
     }

@@ -21,15 +21,26 @@ pub struct Frequency {
 }
 
 pub fn frequency(results: &Results, label: usize) -> Frequency {
-    let sum = |metrics: [Metric; 2]| metrics.iter().map(|&it| results.label_value(it, label)).sum();
+    let sum = |metrics: [Metric; 2]| {
+        metrics
+            .iter()
+            .map(|&it| results.label_value(it, label))
+            .sum()
+    };
     let relevant: Option<f64> = sum([Metric::LabelTruePositives, Metric::LabelFalseNegatives]);
     let others = sum([Metric::LabelFalsePositives, Metric::LabelTrueNegatives]);
     let (support, others) = relevant.zip(others).unwrap_or_else(|| {
         let mut last = (0.0, 0.0);
-        results.for_each_point(Some(label), |it| last = (it.true_positives, it.false_positives));
+        results.for_each_point(Some(label), |it| {
+            last = (it.true_positives, it.false_positives)
+        });
         last
     });
-    let chance = if support > 0.0 { support / (support + others) } else { 0.0 };
+    let chance = if support > 0.0 {
+        support / (support + others)
+    } else {
+        0.0
+    };
     Frequency {
         support,
         chance,
@@ -53,14 +64,22 @@ pub fn bands(results: &Results) -> Vec<(Metric, [FrequencyBand; 3])> {
     };
     let metrics = [LabelPrecision, LabelRecall, LabelF1, LabelRocAuc, LabelAp].into_iter();
     let available = results.label_metrics();
-    (metrics.filter(|metric| available.contains(metric)).filter_map(of_metric)).collect()
+    (metrics
+        .filter(|metric| available.contains(metric))
+        .filter_map(of_metric))
+    .collect()
 }
 
 /// A warning, if rare labels bias the mean AP.
 pub fn bias(results: &Results) -> Option<String> {
-    results.label_metrics().contains(&Metric::LabelAp).then_some(())?;
+    results
+        .label_metrics()
+        .contains(&Metric::LabelAp)
+        .then_some(())?;
     let frequencies = frequencies(results).into_iter();
-    let rare = frequencies.filter(|it| it.is_rare && it.support > 0.0).count();
+    let rare = frequencies
+        .filter(|it| it.is_rare && it.support > 0.0)
+        .count();
     (rare > 0).then(|| {
         format!(
             "the AP of {} with under {FEW_RELEVANT} relevant rows is biased upward, and with it macro_ap; no interval repairs that",

@@ -16,8 +16,8 @@ pub mod tables;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use labelmeter::Family;
 use findings::Findings;
+use labelmeter::Family;
 use limit::Limit;
 use reading::Reading;
 pub use results::{Curves, Origin, Results, Shown, value_in};
@@ -168,7 +168,10 @@ impl ReportOptions {
                 by_frequency: self.by_frequency,
             };
             let json = output::json(&json::render(results, &readings, extras));
-            rows.map_or_else(|| output::print(&json), |rows| per_row::print_json(&json, rows))
+            rows.map_or_else(
+                || output::print(&json),
+                |rows| per_row::print_json(&json, rows),
+            )
         } else if self.csv && self.per_label {
             output::print(&tables::every_label_metric(results, &labels()).csv())
         } else if let Some(rows) = rows.filter(|_| self.csv) {

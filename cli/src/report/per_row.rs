@@ -20,8 +20,15 @@ pub fn print_json(object: &str, rows: &Rows) -> Result<()> {
     let members = object.trim_end().strip_suffix('}').expect("an object");
     print(&format!("{},\n  \"per_row\": [", members.trim_end()))?;
     for (index, some) in rows.rows.chunks(ROWS_AT_ONCE).enumerate() {
-        let lines: Vec<_> = some.iter().map(|row| format!("\n    {}", json::row(row, &names))).collect();
-        print(&format!("{}{}", if index > 0 { "," } else { "" }, lines.join(",")))?;
+        let lines: Vec<_> = some
+            .iter()
+            .map(|row| format!("\n    {}", json::row(row, &names)))
+            .collect();
+        print(&format!(
+            "{}{}",
+            if index > 0 { "," } else { "" },
+            lines.join(",")
+        ))?;
     }
     print("\n  ]\n}\n")
 }

@@ -37,7 +37,10 @@ pub fn curves(results: &Results, worst_first: &[usize]) -> String {
     }
 
     let mut precisions = Chart::new(Axis::unit("recall"), Axis::unit("precision"));
-    let mut roc = Chart::new(Axis::unit("false positive rate"), Axis::unit("true positive rate"));
+    let mut roc = Chart::new(
+        Axis::unit("false positive rate"),
+        Axis::unit("true positive rate"),
+    );
     roc.diagonal("chance");
     for (label, class, name) in curves.iter().rev() {
         let (mut steps, mut slopes, mut recalled) = (Line::default(), Line::default(), 0.0);
@@ -60,7 +63,10 @@ pub fn curves(results: &Results, worst_first: &[usize]) -> String {
             Some(label) => results.label_value(of_label, *label),
             None => results.evaluator.value(of_all).ok(),
         };
-        let (recall, name) = (rate(LabelRecall, MicroRecall), format!("{name}, as predicted"));
+        let (recall, name) = (
+            rate(LabelRecall, MicroRecall),
+            format!("{name}, as predicted"),
+        );
         let precision = rate(LabelPrecision, MicroPrecision);
         // Without a hit, the predictions lie on no precision-recall curve.
         if let Some(point) = recall.filter(|&it| it > 0.0).zip(precision) {
@@ -70,10 +76,15 @@ pub fn curves(results: &Results, worst_first: &[usize]) -> String {
             roc.dot((1.0 - specificity, recall), 5.0, class, &name);
         }
     }
-    let legend = curves.iter().map(|(_, class, name)| format!("<li class={class}>{}</li>", escape(name)));
+    let legend = curves
+        .iter()
+        .map(|(_, class, name)| format!("<li class={class}>{}</li>", escape(name)));
     format!(
         "<div class=plots>\n{}{}</div>\n<ul class=legend>{}</ul>\n",
-        precisions.figure("Precision and recall", &format!("A dot marks the threshold in use.{selection}")),
+        precisions.figure(
+            "Precision and recall",
+            &format!("A dot marks the threshold in use.{selection}")
+        ),
         roc.figure("ROC", "The diagonal is chance."),
         legend.collect::<String>()
     )
@@ -81,22 +92,38 @@ pub fn curves(results: &Results, worst_first: &[usize]) -> String {
 
 /// Each label's AP against its frequency.
 pub fn against_frequency(results: &Results, frequencies: &[Frequency]) -> String {
-    let labels = frequencies.iter().enumerate().filter(|(_, it)| it.chance > 0.0);
+    let labels = frequencies
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.chance > 0.0);
     let least = labels.clone().map(|(_, it)| it.chance).fold(1.0, f64::min);
     let step = labels.clone().count().div_ceil(MAX_DOTS).max(1);
     let name = "share of rows that have the label";
-    let x = if least < 0.05 { Axis::logarithmic(name, least) } else { Axis::unit(name) };
+    let x = if least < 0.05 {
+        Axis::logarithmic(name, least)
+    } else {
+        Axis::unit(name)
+    };
     let mut chart = Chart::new(x, Axis::unit("average precision"));
     let chance = (0..=50).map(|step| chart.x.value_at(f64::from(step) / 50.0));
     chart.line(&Line::through(chance.map(|it| (it, it))), "guide", "chance");
     for (label, frequency) in labels.step_by(step) {
         if let Some(ap) = results.label_value(LabelAp, label) {
-            let name = format!("{}: AP {}, chance {}", results.label_name(label), rounded(ap), rounded(frequency.chance));
+            let name = format!(
+                "{}: AP {}, chance {}",
+                results.label_name(label),
+                rounded(ap),
+                rounded(frequency.chance)
+            );
             let class = if frequency.is_rare { "rare" } else { "label" };
             chart.dot((frequency.chance, ap), 4.0, class, &name);
         }
     }
-    let which = if step == 1 { "each label".into() } else { format!("one label in {step}") };
+    let which = if step == 1 {
+        "each label".into()
+    } else {
+        format!("one label in {step}")
+    };
     let caption = format!(
         "A dot for {which}, hollow with under {FEW_RELEVANT} relevant rows. The dashed line is chance."
     );
@@ -110,7 +137,10 @@ pub fn reliability(results: &Results) -> String {
     if bins.is_empty() {
         return String::new();
     }
-    let mut chart = Chart::new(Axis::unit("predicted probability"), Axis::unit("share that is relevant"));
+    let mut chart = Chart::new(
+        Axis::unit("predicted probability"),
+        Axis::unit("share that is relevant"),
+    );
     chart.diagonal("calibrated");
     let points = bins.iter().map(|bin| (bin.probability, bin.frequency));
     chart.line(&Line::through(points.clone()), "label", "the model");
@@ -118,7 +148,12 @@ pub fn reliability(results: &Results) -> String {
         let name = format!("{:.2}% of the cells", 100.0 * bin.share);
         chart.dot(point, 2.5 + 12.0 * bin.share.sqrt(), "label", &name);
     }
-    let error = results.evaluator.value(Metric::CalibrationError).map_or(String::new(), rounded);
-    let caption = format!("Below the diagonal, the probabilities are too high. A larger dot holds more cells. The calibration error is {error}.");
+    let error = results
+        .evaluator
+        .value(Metric::CalibrationError)
+        .map_or(String::new(), rounded);
+    let caption = format!(
+        "Below the diagonal, the probabilities are too high. A larger dot holds more cells. The calibration error is {error}."
+    );
     chart.figure("Calibration", &caption)
 }

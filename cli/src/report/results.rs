@@ -6,12 +6,16 @@ use std::{
 };
 
 use labelmeter::{
-    Argument, CurvePoint, ErrorKind, Families, Family, HierarchicalMetric, HierarchicalTotals, Interval, Metric, ScoreType, SortedScores,
-    Ties, ZeroDivision,
+    Argument, CurvePoint, ErrorKind, Families, Family, HierarchicalMetric, HierarchicalTotals,
+    Interval, Metric, ScoreType, SortedScores, Ties, ZeroDivision,
 };
 use rayon::prelude::*;
 
-use super::{findings::{Findings, NO_INTERVAL}, key::Key, reading::Reading};
+use super::{
+    findings::{Findings, NO_INTERVAL},
+    key::Key,
+    reading::Reading,
+};
 use crate::{
     failure::{Result, counted},
     heap::Evaluator,
@@ -78,7 +82,11 @@ fn value_of(evaluator: &Evaluator, metric: Metric, at: Option<usize>) -> labelme
 }
 
 /// What some totals alone say, if anything.
-pub fn value_in(evaluator: &Evaluator, hierarchy: Option<&HierarchicalTotals>, key: Key) -> Option<f64> {
+pub fn value_in(
+    evaluator: &Evaluator,
+    hierarchy: Option<&HierarchicalTotals>,
+    key: Key,
+) -> Option<f64> {
     match key {
         Key::Metric(metric, cutoff) => value_of(evaluator, metric, cutoff.map(|k| k as usize)).ok(),
         Key::Hierarchical(metric) => hierarchy?.value(metric, &evaluator.options()).ok(),
@@ -170,7 +178,11 @@ impl Results {
     /// Every metric over all labels that the totals give.
     pub fn keys(&self) -> Vec<Key> {
         let mut keys = Key::all(self.metrics(), &self.evaluator.options());
-        let hierarchical = self.findings.hierarchy.iter().flat_map(|_| HierarchicalMetric::ALL);
+        let hierarchical = self
+            .findings
+            .hierarchy
+            .iter()
+            .flat_map(|_| HierarchicalMetric::ALL);
         keys.extend(hierarchical.copied().map(Key::Hierarchical));
         keys
     }
@@ -213,9 +225,10 @@ impl Results {
                 bounds.map(|bounds| format!("estimate; the exact value is {}", range(bounds))),
             ),
             Err(error) => match error.kind() {
-                ErrorKind::Undefined if metric == Metric::DPrime => {
-                    (None, Some("it takes a macro ROC AUC between 0 and 1".into()))
-                }
+                ErrorKind::Undefined if metric == Metric::DPrime => (
+                    None,
+                    Some("it takes a macro ROC AUC between 0 and 1".into()),
+                ),
                 ErrorKind::Undefined => (None, None),
                 ErrorKind::FamilyNotEnabled => (
                     None,
@@ -239,7 +252,9 @@ impl Results {
             count.map_or(0, |count| total.saturating_sub(count))
         };
         let (left_out, unit, standard_error) = match metric.name().split('_').next() {
-            Some("macro" | "weighted" | "d") => (left_out_of(evaluator.labels() as u64), "label", None),
+            Some("macro" | "weighted" | "d") => {
+                (left_out_of(evaluator.labels() as u64), "label", None)
+            }
             Some("micro") => (0, "row", None),
             _ => (
                 left_out_of(evaluator.rows()),
@@ -278,8 +293,8 @@ impl Results {
     pub fn shows(&self, reading: &Reading) -> bool {
         let families = self.evaluator.options().families;
         let Some((metric, _)) = reading.key.question() else {
- return true;
-};
+            return true;
+        };
         match self.shown {
             Shown {
                 is_default: true, ..
@@ -295,14 +310,17 @@ impl Results {
     pub fn decision_parts(&self) -> (Option<f64>, Option<&[f64]>, Option<u32>) {
         match self.evaluator.options().decision.parts() {
             // Beside a top k, the library has one threshold as many equal ones.
-            (_, Some([first, rest @ ..]), Some(k)) if rest.iter().all(|it| it == first) => (Some(*first), None, Some(k)),
+            (_, Some([first, rest @ ..]), Some(k)) if rest.iter().all(|it| it == first) => {
+                (Some(*first), None, Some(k))
+            }
             parts => parts,
         }
     }
 
     /// How scores became predictions, in a few words each.
     pub fn decision(&self) -> Vec<String> {
-        let (options, (threshold, thresholds, top)) = (self.evaluator.options(), self.decision_parts());
+        let (options, (threshold, thresholds, top)) =
+            (self.evaluator.options(), self.decision_parts());
         let threshold = match threshold {
             Some(threshold) => Some(format!("threshold: {threshold:?}")),
             None => thresholds.map(|_| "threshold: per label".into()),
@@ -312,7 +330,11 @@ impl Results {
             top.map(|k| format!("predicted: top {k}")),
             threshold,
         ];
-        parts.into_iter().flatten().filter(|_| self.has_scores()).collect()
+        parts
+            .into_iter()
+            .flatten()
+            .filter(|_| self.has_scores())
+            .collect()
     }
 
     /// How many rows and labels there are, and which conventions apply, in a few words each.
@@ -363,7 +385,8 @@ impl Results {
     /// What was evaluated and how, in a few lines.
     pub fn facts(&self, with_curves: bool) -> Vec<String> {
         let ([mut what, mut how], options) = (self.scope(), self.evaluator.options());
-        if let Some(integer @ (ScoreType::I8 | ScoreType::U8 | ScoreType::I16)) = self.score_type() {
+        if let Some(integer @ (ScoreType::I8 | ScoreType::U8 | ScoreType::I16)) = self.score_type()
+        {
             what.push(format!("{integer} scores, dequantised (see --scale)"));
         }
         how.extend(self.decision());

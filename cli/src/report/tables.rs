@@ -52,7 +52,12 @@ pub fn summary<'a>(
         table.rows.push(vec![
             reading.key.to_string().into(),
             Cell::Number(reading.value),
-            Cell::Figures(replicates.and(reading.interval).map(range).unwrap_or_default()),
+            Cell::Figures(
+                replicates
+                    .and(reading.interval)
+                    .map(range)
+                    .unwrap_or_default(),
+            ),
             Cell::Figures(error.unwrap_or_default()),
             reading.key.direction().name().into(),
             Cell::Figures(left_out.unwrap_or_default()),
@@ -94,9 +99,18 @@ pub fn every_metric(results: &Results, readings: &[Reading]) -> Table {
                 reading.key.direction().name().into(),
                 Cell::Count(reading.left_out as f64),
             ];
-            row.extend([reading.tie_range, reading.bounds].into_iter().flat_map(ends));
+            row.extend(
+                [reading.tie_range, reading.bounds]
+                    .into_iter()
+                    .flat_map(ends),
+            );
             row.extend(ends(reading.interval).into_iter().filter(|_| has_intervals));
-            row.extend(group.map(Cell::from).into_iter().filter(|_| groups.is_some()));
+            row.extend(
+                group
+                    .map(Cell::from)
+                    .into_iter()
+                    .filter(|_| groups.is_some()),
+            );
             table.rows.push(row);
         }
     };
@@ -115,7 +129,9 @@ pub fn short_name(metric: Metric) -> &'static str {
 /// `with_chance` adds the AP of guessing.
 pub fn per_label(results: &Results, labels: &[usize], with_chance: bool) -> Table {
     let available = results.label_metrics();
-    let columns = LABEL_COLUMNS.into_iter().filter(|(_, metric)| available.contains(metric));
+    let columns = LABEL_COLUMNS
+        .into_iter()
+        .filter(|(_, metric)| available.contains(metric));
     let mut table = label_table(results, labels, &columns.collect::<Vec<_>>());
     table.header.insert(1, "support".into());
     table.header.extend(with_chance.then(|| "chance".into()));
@@ -190,7 +206,9 @@ pub fn groups(Groups { column, groups }: &Groups, keys: &[Key]) -> Table {
         let names = groups.iter().map(|group| group_name(&group.name));
         let mut table = Table::new([column.as_str()].into_iter().chain(names));
         let sizes = groups.iter().map(|group| Cell::Count(group.rows as f64));
-        table.rows.push(["rows".into()].into_iter().chain(sizes).collect());
+        table
+            .rows
+            .push(["rows".into()].into_iter().chain(sizes).collect());
         for &key in keys {
             let values = groups.iter().map(|it| group_value(&it.readings, key));
             (table.rows).push([key.to_string().into()].into_iter().chain(values).collect());
@@ -200,7 +218,10 @@ pub fn groups(Groups { column, groups }: &Groups, keys: &[Key]) -> Table {
     let start = [column.clone(), "rows".into()];
     let mut table = Table::new(start.into_iter().chain(keys.iter().map(Key::to_string)));
     for group in groups {
-        let start = [group_name(&group.name).into(), Cell::Count(group.rows as f64)];
+        let start = [
+            group_name(&group.name).into(),
+            Cell::Count(group.rows as f64),
+        ];
         let values = keys.iter().map(|&key| group_value(&group.readings, key));
         table.rows.push(start.into_iter().chain(values).collect());
     }
@@ -214,11 +235,19 @@ pub fn rows<'a>(
 ) -> Table {
     let names = names.into_iter().map(|name| name.to_string());
     let mut rows = rows.into_iter().peekable();
-    let id = rows.peek().and_then(|row| row.id.as_ref()).map(|_| "id".into());
+    let id = rows
+        .peek()
+        .and_then(|row| row.id.as_ref())
+        .map(|_| "id".into());
     let mut table = Table::new(["row".into()].into_iter().chain(id).chain(names));
     for row in rows {
-        let start = [Cell::Count(row.number as f64)].into_iter().chain(row.id.as_ref().map(Cell::from));
-        let values = row.values.iter().map(|&it| Cell::Number((!it.is_nan()).then_some(it)));
+        let start = [Cell::Count(row.number as f64)]
+            .into_iter()
+            .chain(row.id.as_ref().map(Cell::from));
+        let values = row
+            .values
+            .iter()
+            .map(|&it| Cell::Number((!it.is_nan()).then_some(it)));
         table.rows.push(start.chain(values).collect());
     }
     table

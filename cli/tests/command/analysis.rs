@@ -15,38 +15,63 @@ fn sample() -> Folder {
 fn intervals_and_groups_follow_from_the_values_of_those_rows() {
     let (truth, scores) = generated(90, 5);
     let truth = truth.replace("\n1,0,", "\n1,?,");
-    let weights = map_lines(&truth, |line, _| if line == 0 { "weight".into() } else { (line % 4).to_string() });
+    let weights = map_lines(&truth, |line, _| {
+        if line == 0 {
+            "weight".into()
+        } else {
+            (line % 4).to_string()
+        }
+    });
     let site = |row: usize| row * row % 5 % 3 + usize::from(row % 7 == 1 && row % 5 == 1);
     let flags = format!("{PAIR} --weights w --hierarchy h");
     let folder = |truth: &str, keep: &dyn Fn(usize) -> bool| {
         let folder = Folder::pair(some_rows(truth, keep), some_rows(&scores, keep));
-        folder.with("w", some_rows(&weights, keep)).with("h", "l0,top\nl1,top\nl2,l1\n")
+        folder
+            .with("w", some_rows(&weights, keep))
+            .with("h", "l0,top\nl1,top\nl2,l1\n")
     };
     let marked = with_column(&truth, "site", |row| site(row).to_string());
-    let json = folder(&marked, &|_| true).json(&format!("{flags} --interval --cluster site --by site"));
+    let json =
+        folder(&marked, &|_| true).json(&format!("{flags} --interval --cluster site --by site"));
     assert_eq!(json["metrics"], folder(&truth, &|_| true).metrics(&flags));
     assert_eq!(json["interval_groups"], 3);
 
     let without = [0, 1, 2].map(|group| {
         let own = folder(&truth, &|row| site(row) == group).json(&flags);
         let found = &json["groups"][group.to_string()];
-        assert_eq!((&found["rows"], &found["metrics"]), (&own["rows"], &own["metrics"]));
+        assert_eq!(
+            (&found["rows"], &found["metrics"]),
+            (&own["rows"], &own["metrics"])
+        );
         folder(&truth, &|row| site(row) != group).metrics(&flags)
     });
     for (name, value) in json["metrics"].as_object().unwrap() {
-        let replicates = without.each_ref().map(|metrics| metrics[name].as_f64().unwrap());
+        let replicates = without
+            .each_ref()
+            .map(|metrics| metrics[name].as_f64().unwrap());
         let mean = replicates.iter().sum::<f64>() / 3.0;
         let squares: f64 = replicates.iter().map(|it| (it - mean).powi(2)).sum();
-        let (value, margin) = (value.as_f64().unwrap(), T_OF_THREE * (squares * 2.0 / 3.0).sqrt());
-        assert_alike(&json["intervals"][name], &json!([value - margin, value + margin]));
+        let (value, margin) = (
+            value.as_f64().unwrap(),
+            T_OF_THREE * (squares * 2.0 / 3.0).sqrt(),
+        );
+        assert_alike(
+            &json["intervals"][name],
+            &json!([value - margin, value + margin]),
+        );
     }
 }
 
 #[test]
 fn neither_threads_nor_the_budget_for_sorting_change_an_analysis() {
     let (truth, scores) = generated(12_000, 6);
-    let site = with_column(&truth, "site", |row| ["north", "south"][row / 11_000].into());
-    let folder = Folder::pair(with_column(&site, "id", |row| format!("r{row}")), quantised(&scores));
+    let site = with_column(&truth, "site", |row| {
+        ["north", "south"][row / 11_000].into()
+    });
+    let folder = Folder::pair(
+        with_column(&site, "id", |row| format!("r{row}")),
+        quantised(&scores),
+    );
     let flags = format!("{PAIR} --score-type i8 --interval 0.9 --by site --confusions --per-row");
     let json = folder.json(&format!("{flags} --threads 1"));
     assert!(json["interval_groups"] == 100 && json["per_row"][11_999]["id"] == "r11999");
@@ -56,31 +81,63 @@ fn neither_threads_nor_the_budget_for_sorting_change_an_analysis() {
     for part in ["metrics", "intervals", "groups"] {
         assert_alike(&binned[part], &json[part]);
     }
-    let clustered = folder.json(&format!("{PAIR} --score-type i8 --interval 0.9 --cluster id"));
+    let clustered = folder.json(&format!(
+        "{PAIR} --score-type i8 --interval 0.9 --cluster id"
+    ));
     assert_eq!(clustered["intervals"], json["intervals"]);
-    let csv = folder.run(&format!("{PAIR} --score-type i8 --per-row --csv")).text();
-    assert_eq!((csv.lines().count(), csv.matches("row,id,").count()), (12_001, 1));
-    folder.run(&format!("{PAIR} --by id")).refused("more than 10000 values");
+    let csv = folder
+        .run(&format!("{PAIR} --score-type i8 --per-row --csv"))
+        .text();
+    assert_eq!(
+        (csv.lines().count(), csv.matches("row,id,").count()),
+        (12_001, 1)
+    );
+    folder
+        .run(&format!("{PAIR} --by id"))
+        .refused("more than 10000 values");
 }
 
 #[test]
 fn groups_come_from_any_truth_with_columns_and_survive_a_join() {
     let flags = format!("{PAIR} --by site");
     let site = |row: usize| (row % 2).to_string();
-    let expected = Folder::pair(with_column(TRUTH, "site", site), SCORES).json(&flags)["groups"].take();
+    let expected =
+        Folder::pair(with_column(TRUTH, "site", site), SCORES).json(&flags)["groups"].take();
     assert_eq!(expected["1"]["rows"], 2);
     let shuffled = "id,cat,dog,owl\nd,0.5,0.125,0.375\na,0.75,0.5,0.25\nb,0.125,0.875,0.375\nc,0.25,0.625,0.5\n";
     for (truth, scores) in [
-        ("id,tags,site\na,cat|owl,0\nb,dog,1\nc,cat|dog,0\nd,owl,1\n", shuffled),
-        ("{\"site\":0,\"labels\":[\"cat\",\"owl\"]}\n{\"site\":1,\"labels\":[\"dog\"]}\n{\"site\":0,\"labels\":[\"cat\",\"dog\"]}\n{\"site\":1,\"labels\":[\"owl\"]}\n", SCORES),
-        ("@relation 'r: -C 3'\n@attribute cat {0,1}\n@attribute dog {0,1}\n@attribute owl {0,1}\n@attribute site numeric\n@data\n{0 1,2 1}\n0,1,0,1\n1,1,0,0\n0,0,1,1\n", SCORES),
-        (&with_column(TRUTH, "site", site), &with_column(SCORES, "site", site)),
+        (
+            "id,tags,site\na,cat|owl,0\nb,dog,1\nc,cat|dog,0\nd,owl,1\n",
+            shuffled,
+        ),
+        (
+            "{\"site\":0,\"labels\":[\"cat\",\"owl\"]}\n{\"site\":1,\"labels\":[\"dog\"]}\n{\"site\":0,\"labels\":[\"cat\",\"dog\"]}\n{\"site\":1,\"labels\":[\"owl\"]}\n",
+            SCORES,
+        ),
+        (
+            "@relation 'r: -C 3'\n@attribute cat {0,1}\n@attribute dog {0,1}\n@attribute owl {0,1}\n@attribute site numeric\n@data\n{0 1,2 1}\n0,1,0,1\n1,1,0,0\n0,0,1,1\n",
+            SCORES,
+        ),
+        (
+            &with_column(TRUTH, "site", site),
+            &with_column(SCORES, "site", site),
+        ),
     ] {
-        assert_eq!(Folder::pair(truth, scores).json(&flags)["groups"], expected, "{truth}");
+        assert_eq!(
+            Folder::pair(truth, scores).json(&flags)["groups"],
+            expected,
+            "{truth}"
+        );
     }
-    sample().run(&flags).refused("t: it has no column 'site' for --by");
+    sample()
+        .run(&flags)
+        .refused("t: it has no column 'site' for --by");
     let folder = Folder::pair(with_column(TRUTH, "site", |_| "north".into()), SCORES);
-    assert!(folder.json(&format!("{flags} --per-row"))["per_row"][0].get("id").is_none());
+    assert!(
+        folder.json(&format!("{flags} --per-row"))["per_row"][0]
+            .get("id")
+            .is_none()
+    );
 }
 
 #[test]
@@ -88,8 +145,15 @@ fn too_few_rows_are_said_to_be() {
     let run = Folder::pair("1,0\n", "0.7,0.2\n").run(&format!("{PAIR} --interval 0.95 --json"));
     assert!(run.err.contains("too few rows for an interval"), "{run:?}");
     assert_eq!(run.json()["intervals"], json!({}));
-    assert!(sample().run(&format!("{PAIR} --interval")).err.contains("with only 4 rows"));
-    let truth = with_column(TRUTH, "site", |row| if row == 2 { "=far" } else { "near" }.into());
+    assert!(
+        sample()
+            .run(&format!("{PAIR} --interval"))
+            .err
+            .contains("with only 4 rows")
+    );
+    let truth = with_column(TRUTH, "site", |row| {
+        if row == 2 { "=far" } else { "near" }.into()
+    });
     let run = Folder::pair(truth, SCORES).run(&format!("{PAIR} --by site --csv"));
     assert!(run.err.contains("a group with one row") && run.err.contains("'=far'"));
     assert!(run.text().contains(",site,'=far\n"));
@@ -99,21 +163,53 @@ fn too_few_rows_are_said_to_be() {
 fn rows_confusions_and_bands_are_listed() {
     let flags = format!("{PAIR} --per-row --confusions --by-frequency");
     let json = sample().json(&flags);
-    let column = |name: &str| Value::from_iter(json["per_row"].as_array().unwrap().iter().map(|it| it[name].clone()));
-    assert_alike(&column("average_precision"), &json!([5.0 / 6.0, 1.0, 5.0 / 6.0, 0.5]));
+    let column = |name: &str| {
+        Value::from_iter(
+            json["per_row"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it[name].clone()),
+        )
+    };
+    assert_alike(
+        &column("average_precision"),
+        &json!([5.0 / 6.0, 1.0, 5.0 / 6.0, 0.5]),
+    );
     assert_eq!(column("samples_f1"), json!([0.5, 1.0, 0.5, 0.0]));
     assert_eq!(json["worst_rows"], json!([4, 1, 3, 2]));
-    let confusion = |missed, predicted| json!({ "missed": missed, "predicted": predicted, "rows": 1.0 });
-    assert_eq!(json["confusions"], json!([confusion("cat", "owl"), confusion("owl", "cat"), confusion("owl", "dog")]));
-    assert_near(&json["by_frequency"]["head"]["f1"], clean()["macro_f1"].as_f64().unwrap(), "one band");
-    assert!(sample().run(&flags).text().contains("the worst rows by average_precision\nrow"));
+    let confusion =
+        |missed, predicted| json!({ "missed": missed, "predicted": predicted, "rows": 1.0 });
+    assert_eq!(
+        json["confusions"],
+        json!([
+            confusion("cat", "owl"),
+            confusion("owl", "cat"),
+            confusion("owl", "dog")
+        ])
+    );
+    assert_near(
+        &json["by_frequency"]["head"]["f1"],
+        clean()["macro_f1"].as_f64().unwrap(),
+        "one band",
+    );
+    assert!(
+        sample()
+            .run(&flags)
+            .text()
+            .contains("the worst rows by average_precision\nrow")
+    );
     let wide = Folder::pair("0,1\n", "2\n");
     wide.run("evaluate --truth t --predictions s --truth-format lists --predictions-format lists --label-count 3000 --confusions").refused("at most 2048 labels");
 }
 
 #[test]
 fn a_hierarchy_is_read_as_people_save_it() {
-    let run = |links: &str| sample().with("h", links).run(&format!("{PAIR} --hierarchy h --json"));
+    let run = |links: &str| {
+        sample()
+            .with("h", links)
+            .run(&format!("{PAIR} --hierarchy h --json"))
+    };
     let expected = run("cat,pet\ndog,pet\nowl,\n").json()["metrics"].take();
     // Of ten predicted nodes, the three pets and three of the labels are among the nine true ones.
     assert_near(&expected["hierarchical_f1"], 12.0 / 19.0, "F1");
@@ -126,9 +222,14 @@ fn a_hierarchy_is_read_as_people_save_it() {
     ] {
         assert_eq!(run(links).json()["metrics"], expected, "{links}");
     }
-    let unnamed = Folder::pair(without_header(TRUTH), without_header(SCORES)).with("h", "0,7\n1,7\n");
+    let unnamed =
+        Folder::pair(without_header(TRUTH), without_header(SCORES)).with("h", "0,7\n1,7\n");
     assert_eq!(unnamed.metrics(&format!("{PAIR} --hierarchy h")), expected);
-    assert!(run("cat,pet\ndgo,pet\n").err.contains("neither a label nor a parent: 'dgo'"));
+    assert!(
+        run("cat,pet\ndgo,pet\n")
+            .err
+            .contains("neither a label nor a parent: 'dgo'")
+    );
     run("cat,pet\npet,dog\ndog,pet\n").refused("h: it has a cycle: 'pet' is its own ancestor");
     run("cat,pet\ndog,pet,animal\n").refused("h, line 2: expected a child and its parent");
     run("pet,cat\npet,dog\n").refused("it gives no label, such as 'cat', a parent");
@@ -136,13 +237,23 @@ fn a_hierarchy_is_read_as_people_save_it() {
 
 #[test]
 fn logits_give_the_values_of_their_probabilities() {
-    let logit = |cell: &str| cell.parse().map_or(cell.into(), |p: f64| (p / (1.0 - p)).ln().to_string());
-    let logits = map_lines(SCORES, |_, line| line.split(',').map(logit).collect::<Vec<_>>().join(","));
+    let logit = |cell: &str| {
+        cell.parse()
+            .map_or(cell.into(), |p: f64| (p / (1.0 - p)).ln().to_string())
+    };
+    let logits = map_lines(SCORES, |_, line| {
+        line.split(',').map(logit).collect::<Vec<_>>().join(",")
+    });
     let folder = Folder::pair(TRUTH, logits);
     assert_alike(&folder.metrics(&format!("{PAIR} --logits")), &clean());
     assert!(folder.run(PAIR).err.contains("pass --logits"));
     assert!(folder.run(&format!("{PAIR} --logits")).err.is_empty());
-    assert!(sample().run(&format!("{PAIR} --logits")).err.contains("leave out --logits"));
+    assert!(
+        sample()
+            .run(&format!("{PAIR} --logits"))
+            .err
+            .contains("leave out --logits")
+    );
 }
 
 #[test]
@@ -151,7 +262,10 @@ fn decisions_meet_their_aims_or_name_the_labels_that_cannot() {
     assert!(json["threshold"] == 0.6 && json["predict_top"] == 1);
     assert!(json["metrics"]["micro_precision"] == 1.0 && json["metrics"]["micro_recall"] == 0.5);
     let run = sample().run(&format!("{PAIR} --choose-thresholds precision=0.9 --json"));
-    assert!(run.err.contains("no threshold reaches a precision of 0.9 for 1 label ('owl')"));
+    assert!(
+        run.err
+            .contains("no threshold reaches a precision of 0.9 for 1 label ('owl')")
+    );
     assert_eq!(run.json()["thresholds"], json!([0.75, 0.625, null]));
     let json = sample().json(&format!("{PAIR} --choose-threshold recall=0.9 --interval"));
     assert!(json["threshold"] == 0.25 && json["intervals"]["macro_ap"].is_array());
@@ -160,8 +274,16 @@ fn decisions_meet_their_aims_or_name_the_labels_that_cannot() {
     let truth = rows(|row| format!("{},{}", u8::from(row < 20), u8::from(row == 39)));
     let folder = Folder::pair(truth, rows(|row| format!("0.{},0.0{}", 99 - row, 99 - row)));
     let flags = format!("{PAIR} --choose-thresholds f1");
-    assert!(folder.run(&flags).err.contains("for 1 label ('1'), the threshold predicts most rows"));
-    assert_eq!(folder.json(&format!("{flags} --least-support 2"))["thresholds"], json!([0.8, 0.8]));
+    assert!(
+        folder
+            .run(&flags)
+            .err
+            .contains("for 1 label ('1'), the threshold predicts most rows")
+    );
+    assert_eq!(
+        folder.json(&format!("{flags} --least-support 2"))["thresholds"],
+        json!([0.8, 0.8])
+    );
 }
 
 #[test]
@@ -179,7 +301,10 @@ fn flags_that_make_no_sense_are_refused() {
         ("--logits --score-type i8", "--scale"),
     ] {
         let run = sample().run(&format!("{PAIR} {flags}"));
-        assert!(run.code == 2 && run.err.contains(message), "{flags}: {run:?}");
+        assert!(
+            run.code == 2 && run.err.contains(message),
+            "{flags}: {run:?}"
+        );
     }
 }
 
@@ -188,11 +313,29 @@ fn the_page_leads_with_what_people_quote_and_keeps_text_as_text() {
     let (truth, scores) = generated(200, 12);
     let truth = with_column(&truth, "<s>", |row| format!("<u>{}", row % 2));
     let folder = Folder::pair(with_column(&truth, "id", |row| format!("<i>{row}")), scores);
-    let json = folder.json(&format!("{PAIR} --by <s> --interval --report page --title <q>"));
+    let json = folder.json(&format!(
+        "{PAIR} --by <s> --interval --report page --title <q>"
+    ));
     let page = String::from_utf8(folder.read("page")).unwrap();
-    let [value, low] = [&json["metrics"]["macro_ap"], &json["intervals"]["macro_ap"][0]].map(|it| it.as_f64().unwrap());
+    let [value, low] = [
+        &json["metrics"]["macro_ap"],
+        &json["intervals"]["macro_ap"][0],
+    ]
+    .map(|it| it.as_f64().unwrap());
     let card = format!("mAP<b>{value:.4}</b><small>{low:.4} to");
-    let parts = ["<h1>&lt;q&gt;", &card, "AP and frequency", "Calibration", "By &lt;s&gt;", "Confusions", "<td>&lt;i&gt;"];
+    let parts = [
+        "<h1>&lt;q&gt;",
+        &card,
+        "AP and frequency",
+        "Calibration",
+        "By &lt;s&gt;",
+        "Confusions",
+        "<td>&lt;i&gt;",
+    ];
     assert!(parts.map(|part| page.find(part).expect(part)).is_sorted());
-    assert!(["<s>", "<u>", "<i>", "<q>"].iter().all(|tag| !page.contains(tag)));
+    assert!(
+        ["<s>", "<u>", "<i>", "<q>"]
+            .iter()
+            .all(|tag| !page.contains(tag))
+    );
 }

@@ -138,13 +138,21 @@ pub fn assert_near(found: &Value, expected: f64, what: &str) {
 pub fn assert_alike(found: &Value, expected: &Value) {
     match (found, expected) {
         (Value::Object(found), Value::Object(expected)) if found.keys().eq(expected.keys()) => {
-            found.values().zip(expected.values()).for_each(|(found, expected)| assert_alike(found, expected));
+            found
+                .values()
+                .zip(expected.values())
+                .for_each(|(found, expected)| assert_alike(found, expected));
         }
         (Value::Array(found), Value::Array(expected)) if found.len() == expected.len() => {
-            found.iter().zip(expected).for_each(|(found, expected)| assert_alike(found, expected));
+            found
+                .iter()
+                .zip(expected)
+                .for_each(|(found, expected)| assert_alike(found, expected));
         }
         _ => match found.as_f64().zip(expected.as_f64()) {
-            Some((found, expected)) => assert!((found - expected).abs() < 1e-9, "{found} is not {expected}"),
+            Some((found, expected)) => {
+                assert!((found - expected).abs() < 1e-9, "{found} is not {expected}")
+            }
             None => assert_eq!(found, expected),
         },
     }
@@ -153,19 +161,29 @@ pub fn assert_alike(found: &Value, expected: &Value) {
 /// The header, and the rows that `keep` picks by their index.
 pub fn some_rows(text: &str, keep: impl Fn(usize) -> bool) -> String {
     let lines = text.split_inclusive('\n').enumerate();
-    lines.filter(|&(line, _)| line == 0 || keep(line - 1)).map(|it| it.1).collect()
+    lines
+        .filter(|&(line, _)| line == 0 || keep(line - 1))
+        .map(|it| it.1)
+        .collect()
 }
 
 /// With a first column, which has a cell for each row's index.
 pub fn with_column(text: &str, name: &str, cell: impl Fn(usize) -> String) -> String {
-    map_lines(text, |line, text| format!("{},{text}", line.checked_sub(1).map_or(name.into(), &cell)))
+    map_lines(text, |line, text| {
+        format!("{},{text}", line.checked_sub(1).map_or(name.into(), &cell))
+    })
 }
 
 /// Generated scores as a TFLite sigmoid would give them.
 pub fn quantised(scores: &str) -> String {
     map_lines(scores, |line, text| {
-        let byte = |cell: &str| ((cell.parse::<f64>().unwrap() * 256.0 - 128.0).round() as i8).to_string();
-        if line == 0 { text.into() } else { text.split(',').map(byte).collect::<Vec<_>>().join(",") }
+        let byte =
+            |cell: &str| ((cell.parse::<f64>().unwrap() * 256.0 - 128.0).round() as i8).to_string();
+        if line == 0 {
+            text.into()
+        } else {
+            text.split(',').map(byte).collect::<Vec<_>>().join(",")
+        }
     })
 }
 

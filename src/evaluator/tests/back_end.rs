@@ -71,8 +71,8 @@ impl BackEnd {
                     Feed::of(&batch)
                 })?;
             }
-            Self::Borrowed => borrowed::add::<Plain, S>(evaluator.memory, rows, cells)?,
-            Self::Monitor => borrowed::add::<Monitor, S>(evaluator.memory, rows, cells)?,
+            Self::Borrowed => borrowed::add::<Plain, S>(evaluator.memory, rows, cells, None)?,
+            Self::Monitor => borrowed::add::<Monitor, S>(evaluator.memory, rows, cells, None)?,
         }
         Ok(Evaluator {
             memory: evaluator.memory.to_vec(),
