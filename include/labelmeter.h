@@ -29,7 +29,7 @@
 
 /** This header's version. */
 #define LABELMETER_VERSION_MAJOR 0
-#define LABELMETER_VERSION_MINOR 1
+#define LABELMETER_VERSION_MINOR 2
 #define LABELMETER_VERSION_PATCH 0
 
 /** On Windows, define LABELMETER_DLL to call the DLL without a stub. CMake's target does. */

@@ -13,6 +13,7 @@ from typing import Any
 import tomlkit
 from elftools.elf.elffile import ELFFile
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
 
 LICENSES = ["LICENSE-APACHE", "LICENSE-MIT"]
 SOURCES = ["Cargo.lock", "build.rs", "src", "capi", *LICENSES]
@@ -79,10 +80,22 @@ def library_manifest(workspace: Path) -> str:
     return tomlkit.dumps(manifest)
 
 
+def find_workspace(root: Path) -> Path:
+    """An sdist has a copy of its own."""
+    return root / "rust" if (root / "rust").is_dir() else root.parent
+
+
+class Version(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        manifest = find_workspace(Path(self.root)) / "Cargo.toml"
+        parsed: Any = tomlkit.parse(manifest.read_text(encoding="utf-8"))
+        metadata["version"] = str(parsed["workspace"]["package"]["version"])
+
+
 class Hook(BuildHookInterface):
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
         root = Path(self.root)
-        workspace = root / "rust" if (root / "rust").is_dir() else root.parent
+        workspace = find_workspace(root)
         included = build_data["force_include"]
         if self.target_name == "sdist":
             self.scratch = tempfile.TemporaryDirectory()

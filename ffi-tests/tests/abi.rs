@@ -36,8 +36,11 @@ fn promises(folder: &Path) -> BTreeSet<String> {
             .arg(folder.join("labelmeter.h")))
     };
     let (macros, code) = (preprocess("-dM"), preprocess("-P"));
+    // The frozen programs check the size macros, whose parts end in _.
     let may_change = |line: &str| {
-        line.contains("_VERSION_") || line.contains("_SIZE(") || line.contains("_SIZE_FOR(")
+        ["_VERSION_", "_SIZE(", "_SIZE_FOR(", "_("]
+            .iter()
+            .any(|sign| line.contains(sign))
     };
     let constants = macros
         .lines()

@@ -1,10 +1,11 @@
 """The ctypes declarations against labelmeter.h."""
 
 import ctypes
+import json
 import re
 import subprocess
 import sys
-import tomllib
+from importlib import metadata
 
 import pytest
 from generated import ROOT
@@ -74,8 +75,8 @@ def test_constants():
 
 def test_versions_agree():
     version = ".".join(map(str, defines("VERSION_").values()))
-    project = tomllib.loads((ROOT / "python/pyproject.toml").read_text())["project"]
-    assert labelmeter.__version__ == project["version"] == version
+    npm = json.loads((ROOT / "js/package.json").read_text())["version"]
+    assert labelmeter.__version__ == metadata.version("labelmeter") == npm == version
 
 
 @pytest.mark.parametrize("name", STRUCTS)

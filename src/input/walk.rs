@@ -9,6 +9,7 @@ use super::weights::{Weight, row_weight};
 use crate::config::error::require;
 use crate::config::settings::{self, Settings};
 use crate::kernel::cpu::Portable;
+use crate::num::sure::Sure;
 use crate::{Batch, ErrorKind, Options, Result, Score};
 
 /// The scratch of [`for_each_row`]: a cut for each label, and a tile.
@@ -51,7 +52,7 @@ pub(crate) fn for_each_row<S: Score>(
         let slots = must_cast_slice_mut::<_, i32>(cuts).iter_mut();
         (slots.zip(thresholds)).for_each(|(cut, threshold)| *cut = units.cut(threshold) as i32);
     }
-    let cuts = must_cast_slice(cuts).get(..labels).unwrap_or_default();
+    let cuts = must_cast_slice(cuts).get(..labels).sure();
 
     let decides = batch.predictions.is_none();
     let top = settings.top().filter(|_| decides);

@@ -135,6 +135,7 @@ static void use_sorted_scores(size_t labels) {
         double value, threshold;
         succeeds(labelmeter_sorted_value(workspace, given, random_below(2) ? metric : LABELMETER_METRIC_MICRO_AP, at, &value, NULL));
         succeeds(labelmeter_choose_threshold(workspace, given, some_id(0, 3), some_label(labels), &threshold, &value));
+        CHECK(!succeeds(labelmeter_sorted_partial_roc_auc(workspace, given, some_label(labels), some_number(), &value)) || value <= 1);
         int traced = succeeds(labelmeter_sorted_curve(workspace, given, some_label(labels), guarded(capacity * sizeof(labelmeter_point)), capacity, &count));
         CHECK(sorted || !traced);
     }
@@ -188,6 +189,23 @@ static void find_failures(size_t labels) {
     size = about(size);
     CHECK(succeeds(labelmeter_hierarchy_update(totals, labels, nodes, links, link_count, options, batch, guarded(size), size, NULL)) || !memcmp(totals, none, sizeof none));
     CHECK(!succeeds(labelmeter_hierarchy_value(totals, random_below(2) ? NULL : guarded(sizeof none), options, some_id(1, 4), &value)) || value >= 0);
+}
+
+static void ask_about_options(size_t labels) {
+    const labelmeter_options *options = some_options(labels);
+    const char *name;
+    double least, greatest;
+    uint64_t differences;
+    CHECK(!succeeds(labelmeter_compare_options(options, options, &differences)) || differences == 0);
+    succeeds(labelmeter_compare_options(options, some_options(labels), &differences));
+    CHECK(!succeeds(labelmeter_describe_option(some_id(0, 20), &name, &least, &greatest)) || (*name && !(least > greatest)));
+
+    const double *weights = some_numbers(labels);
+    int32_t exponent = 0;
+    uint32_t bits;
+    if (succeeds(labelmeter_weight_exponent(weights, labels, &exponent))) OK(labelmeter_weight_bits(weights, labels, exponent, &bits));
+    succeeds(labelmeter_stream_weight_exponent(weights, labels, some_id(0, 3), &exponent));
+    CHECK(!succeeds(labelmeter_weight_bits(weights, labels, PICK(int32_t, exponent, INT32_MIN, INT32_MAX), &bits)) || bits <= 53);
 }
 
 static void predict(const labelmeter_model *model, size_t features, size_t labels) {
@@ -247,6 +265,7 @@ int main(int argc, char **argv) {
         use_evaluators(labels);
         use_sorted_scores(labels);
         find_failures(labels);
+        ask_about_options(labels);
         use_learners(labels);
         release_guarded();
     }

@@ -7,7 +7,7 @@ from ._library import bind
 
 SIZE_MAX = c.c_size_t(-1).value
 VERSION_MAJOR = 0
-VERSION_MINOR = 1
+VERSION_MINOR = 2
 VERSION_PATCH = 0
 OK = 0
 MAX_LABELS = 16777216
