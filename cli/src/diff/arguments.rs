@@ -142,7 +142,7 @@ pub struct Reporting {
     pub report: Option<PathBuf>,
 
     /// The title of that page
-    #[arg(long, value_name = "TEXT", requires = "report")]
+    #[arg(long, value_name = "TEXT", requires = "report", hide_short_help = true)]
     pub title: Option<String>,
 
     /// Exit with 1 if B is worse than A by more than this in a metric, or either has no value

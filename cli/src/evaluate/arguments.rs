@@ -66,7 +66,7 @@ pub struct Arguments {
     pub predict_top: Option<u32>,
 
     /// Choose the one threshold that serves a goal best on these rows, and apply it: f1, fbeta, cardinality, precision=X or recall=X
-    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = aim)]
+    #[arg(long, value_name = "GOAL", help_heading = "Deciding", value_parser = aim, hide_short_help = true)]
     pub choose_threshold: Option<Aim>,
 
     /// The same, for each label on its own
@@ -74,11 +74,11 @@ pub struct Arguments {
     pub choose_thresholds: Option<Aim>,
 
     /// A label with fewer relevant rows, by weight, takes the threshold that is best for all labels together
-    #[arg(long, value_name = "N", help_heading = "Deciding", requires = "choose_thresholds", conflicts_with_all = ["choose_threshold", "threshold", "thresholds"], value_parser = number("a number of 0 or more", |it| it >= 0.0))]
+    #[arg(long, value_name = "N", help_heading = "Deciding", requires = "choose_thresholds", conflicts_with_all = ["choose_threshold", "threshold", "thresholds"], value_parser = number("a number of 0 or more", |it| it >= 0.0), hide_short_help = true)]
     pub least_support: Option<f64>,
 
     /// Write each label's threshold, for --thresholds
-    #[arg(long, value_name = "FILE", help_heading = "Deciding", conflicts_with_all = ["predict_top", "predictions"])]
+    #[arg(long, value_name = "FILE", help_heading = "Deciding", conflicts_with_all = ["predict_top", "predictions"], hide_short_help = true)]
     pub save_thresholds: Option<PathBuf>,
 
     #[command(flatten)]
@@ -113,7 +113,8 @@ pub struct Arguments {
         default_value_t,
         value_name = "FORMAT",
         hide_possible_values = true,
-        conflicts_with = "predictions"
+        conflicts_with = "predictions",
+        hide_short_help = true
     )]
     pub scores_format: Form,
 
@@ -124,7 +125,8 @@ pub struct Arguments {
         default_value_t,
         value_name = "FORMAT",
         hide_possible_values = true,
-        conflicts_with = "scores"
+        conflicts_with = "scores",
+        hide_short_help = true
     )]
     pub predictions_format: Form,
 
@@ -194,27 +196,39 @@ pub struct InputOptions {
     pub reading: ReadOptions,
 
     /// Pair the files' columns in order, whatever their names
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     pub by_position: bool,
 
     /// How the truth holds its rows
-    #[arg(long, value_enum, default_value_t, value_name = "FORMAT")]
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        value_name = "FORMAT",
+        hide_short_help = true
+    )]
     pub truth_format: Form,
 
     /// What becomes of a row whose id only one file has
-    #[arg(long, value_enum, default_value_t, value_name = "RULE")]
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        value_name = "RULE",
+        hide_short_help = true
+    )]
     pub unmatched: Unmatched,
 
     /// What becomes of a listed name that is no label [default: error, if anything states the labels]
-    #[arg(long, value_enum, value_name = "RULE")]
+    #[arg(long, value_enum, value_name = "RULE", hide_short_help = true)]
     pub unknown_labels: Option<UnknownLabels>,
 
     /// Refuse missing truth cells, as the library does by default; then --save can merge with such a device's snapshots
-    #[arg(long, conflicts_with = "missing")]
+    #[arg(long, conflicts_with = "missing", hide_short_help = true)]
     pub complete_truth: bool,
 
     /// Keep weights to multiples of 2^(E - 64), below 2^(E + 64) [default: fitted to the weights]
-    #[arg(long, value_name = "E", requires = "weights", allow_negative_numbers = true, value_parser = integer_option::<i16>(OptionField::WeightExponent))]
+    #[arg(long, value_name = "E", requires = "weights", allow_negative_numbers = true, value_parser = integer_option::<i16>(OptionField::WeightExponent), hide_short_help = true)]
     pub weight_exponent: Option<i16>,
 }
 
@@ -230,7 +244,7 @@ pub struct Measuring {
     pub ties: Ties,
 
     /// What 0/0 counts as in precision, recall and their kin
-    #[arg(long, value_name = "VALUE", default_value = "convention", value_parser = one_of!(ZeroDivision))]
+    #[arg(long, value_name = "VALUE", default_value = "convention", value_parser = one_of!(ZeroDivision), hide_short_help = true)]
     pub zero_division: ZeroDivision,
 
     /// The cut-offs of the _at_K metrics [default: 1,3,5]
@@ -238,19 +252,24 @@ pub struct Measuring {
     pub top_k: Vec<u32>,
 
     /// Each label's propensity, in one row or one column, for psp_at_K and psndcg_at_K
-    #[arg(long, value_name = "FILE", conflicts_with = "predictions")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        conflicts_with = "predictions",
+        hide_short_help = true
+    )]
     pub propensities: Option<PathBuf>,
 
     /// Estimate the propensities from the training set's truth
-    #[arg(long, value_name = "FILE", conflicts_with_all = ["propensities", "predictions"])]
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["propensities", "predictions"], hide_short_help = true)]
     pub propensities_from: Option<PathBuf>,
 
     /// The parameter A of that estimate
-    #[arg(long, value_name = "A", default_value = "0.55", requires = "propensities_from", value_parser = number("a finite number of 0 or more", |it| it >= 0.0 && it.is_finite()))]
+    #[arg(long, value_name = "A", default_value = "0.55", requires = "propensities_from", value_parser = number("a finite number of 0 or more", |it| it >= 0.0 && it.is_finite()), hide_short_help = true)]
     pub propensity_a: f64,
 
     /// The parameter B of that estimate
-    #[arg(long, value_name = "B", default_value = "1.5", requires = "propensities_from", value_parser = number("a finite number above 0", |it| it > 0.0 && it.is_finite()))]
+    #[arg(long, value_name = "B", default_value = "1.5", requires = "propensities_from", value_parser = number("a finite number above 0", |it| it > 0.0 && it.is_finite()), hide_short_help = true)]
     pub propensity_b: f64,
 
     /// Lines of child,parent or Mulan's nested XML, for the hierarchical_ metrics
@@ -258,22 +277,22 @@ pub struct Measuring {
     pub hierarchy: Option<PathBuf>,
 
     /// A column of the truth whose equal values mark rows that belong together, such as a patient's, for intervals
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub cluster: Option<String>,
 
     /// The beta of F-beta
-    #[arg(long, value_name = "X", default_value = "1", value_parser = real_option(OptionField::Beta, "a number from 0 to 1e100"))]
+    #[arg(long, value_name = "X", default_value = "1", value_parser = real_option(OptionField::Beta, "a number from 0 to 1e100"), hide_short_help = true)]
     pub beta: f64,
 
     /// How far from 0 and 1 log loss clips probabilities [default: 2^-52]
-    #[arg(long, value_name = "X", value_parser = real_option(OptionField::Epsilon, "a number between 0 and 0.5"))]
+    #[arg(long, value_name = "X", value_parser = real_option(OptionField::Epsilon, "a number between 0 and 0.5"), hide_short_help = true)]
     pub epsilon: Option<f64>,
 
     /// The memory for exact ROC AUC and AP, up to 16G. Past it they are estimated from bins, within bounds
-    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = size)]
+    #[arg(long, value_name = "SIZE", default_value = "256M", value_parser = size, hide_short_help = true)]
     pub sort_memory: u64,
 
     /// The bins of each label in that estimate [default: 2048; fewer past 4096 labels]
-    #[arg(long, value_name = "N", value_parser = integer_option::<u32>(OptionField::Bins))]
+    #[arg(long, value_name = "N", value_parser = integer_option::<u32>(OptionField::Bins), hide_short_help = true)]
     pub bins: Option<u32>,
 }

@@ -20,7 +20,7 @@ pub struct ReadOptions {
     pub label_column: Vec<String>,
 
     /// What separates the labels in that column: one character, 'tab' or 'space' [default: detected]
-    #[arg(long, value_name = "CHAR", value_parser = label_separator)]
+    #[arg(long, value_name = "CHAR", value_parser = label_separator, hide_short_help = true)]
     pub label_separator: Option<u8>,
 
     /// The number of labels: of label lists that do not state it, or in a data set's last columns
@@ -28,19 +28,25 @@ pub struct ReadOptions {
     pub label_count: Option<u32>,
 
     /// The index of the first label in label lists [default: 0]
-    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1))]
+    #[arg(long, value_name = "0|1", value_parser = clap::value_parser!(u8).range(0..=1), hide_short_help = true)]
     pub first_label: Option<u8>,
 
     /// Whether tables begin with a row of names
-    #[arg(long, value_enum, default_value_t, value_name = "WHETHER")]
+    #[arg(
+        long,
+        value_enum,
+        default_value_t,
+        value_name = "WHETHER",
+        hide_short_help = true
+    )]
     pub header: Header,
 
     /// What separates a table's cells: one character, 'tab' or 'space' [default: detected]
-    #[arg(long, value_name = "CHAR", value_parser = delimiter)]
+    #[arg(long, value_name = "CHAR", value_parser = delimiter, hide_short_help = true)]
     pub delimiter: Option<u8>,
 
     /// The decimal mark in tables [default: detected]
-    #[arg(long, value_enum, value_name = "MARK")]
+    #[arg(long, value_enum, value_name = "MARK", hide_short_help = true)]
     pub decimal: Option<Decimal>,
 
     /// A column that identifies rows: its name, or its number if there is no header
@@ -48,19 +54,24 @@ pub struct ReadOptions {
     pub id_column: Vec<String>,
 
     /// A column to leave out: its name ('' if it has none), or its number if there is no header
-    #[arg(long, value_name = "COLUMN")]
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
     pub ignore_column: Vec<String>,
 
     /// A number that marks an unknown truth cell, as '?' and 'NA' always do
-    #[arg(long, value_name = "NUMBER", allow_hyphen_values = true)]
+    #[arg(
+        long,
+        value_name = "NUMBER",
+        allow_hyphen_values = true,
+        hide_short_help = true
+    )]
     pub missing: Option<f64>,
 
     /// What an empty cell of truth, predictions or scores means [default: unknown]
-    #[arg(long, value_enum, value_name = "MEANING")]
+    #[arg(long, value_enum, value_name = "MEANING", hide_short_help = true)]
     pub blank: Option<Blank>,
 
     /// The encoding of text files, such as windows-1251 or shift_jis [default: detected]
-    #[arg(long, value_name = "NAME", value_parser = encoding)]
+    #[arg(long, value_name = "NAME", value_parser = encoding, hide_short_help = true)]
     pub encoding: Option<&'static Encoding>,
 }
 

@@ -52,7 +52,7 @@ pub struct ReportOptions {
     pub per_label: bool,
 
     /// Add the means over the most frequent third of the labels, the middle one and the rarest
-    #[arg(long, conflicts_with = "csv")]
+    #[arg(long, conflicts_with = "csv", hide_short_help = true)]
     pub by_frequency: bool,
 
     /// Write a self-contained web page with tables and plots
@@ -60,7 +60,7 @@ pub struct ReportOptions {
     pub report: Option<PathBuf>,
 
     /// The title of that page
-    #[arg(long, value_name = "TEXT", requires = "report")]
+    #[arg(long, value_name = "TEXT", requires = "report", hide_short_help = true)]
     title: Option<String>,
 
     /// Write a snapshot of the totals, which `labelmeter merge` reads

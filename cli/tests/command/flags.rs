@@ -223,6 +223,14 @@ fn help_has_examples() {
 }
 
 #[test]
+fn the_short_help_fits_two_screens() {
+    for command in ["evaluate", "diff"] {
+        let help = Folder::new().run(&format!("{command} -h")).text();
+        assert!(help.lines().count() <= 80, "{help}");
+    }
+}
+
+#[test]
 fn past_its_budget_auc_is_a_bounded_estimate_that_says_so() {
     let (truth, scores) = generated(9000, 8);
     let folder = Folder::pair(truth, scores);
