@@ -129,7 +129,15 @@ fn the_pages_on_the_command_line() {
             folder = folder.with(file, &content);
         }
     }
-    follow(&checkout("docs/analysis.md"), &folder);
-    follow(&checkout("docs/command-line.md"), &folder);
-    follow(&checkout("docs/input-files.md"), &folder);
+    for page in [
+        "README.md",
+        "docs/analysis.md",
+        "docs/command-line.md",
+        "docs/curves.md",
+        "docs/input-files.md",
+        "docs/metrics.md",
+        "docs/snapshots.md",
+    ] {
+        follow(&checkout(page), &folder);
+    }
 }

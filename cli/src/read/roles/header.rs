@@ -38,7 +38,8 @@ impl Evidence<'_> {
             return Err(self.failure(match rows.last() {
                 None => "it is empty".into(),
                 Some(row) if self.role.is_binary() => format!("found no row of numbers in lines 1 to {}; if a column lists the labels, name it with --label-column", row.line),
-                Some(row) => format!("found no row of numbers in lines 1 to {}", row.line),
+                Some(row) if self.role != Role::Scores => format!("found no row of numbers in lines 1 to {}", row.line),
+                Some(row) => format!("found no row of numbers in lines 1 to {}; if it lists predicted labels, give it with --predictions", row.line),
             }));
         };
         let header = self.header_above(first_values)?;
