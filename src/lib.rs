@@ -70,6 +70,9 @@ pub use config::ids::{
 };
 #[cfg(feature = "analysis")]
 pub use config::ids::{HierarchicalMetric, Verdict};
+#[cfg(feature = "analysis")]
+pub use config::limits::MAX_GROUPS;
+pub use config::limits::{MAX_LABELS, MAX_ROWS};
 pub use config::options::{DEFAULT_BINS, Decision, Families, MAX_CUTOFFS, Options};
 pub use config::weights::WeightRange;
 #[cfg(feature = "calibration")]
@@ -83,16 +86,6 @@ pub use metrics::curves::trace::CurvePoint;
 pub use metrics::propensity::estimate_propensities;
 #[cfg(feature = "curves")]
 pub use sorted::{Aim, ChosenThreshold, SortedScores};
-
-/// The most labels that an evaluator or a model can have.
-pub const MAX_LABELS: usize = 1 << 24;
-
-/// The most rows that an evaluator's totals can cover.
-pub const MAX_ROWS: u64 = 1 << 48;
-
-/// The most groups that an interval deals the rows to.
-#[cfg(feature = "analysis")]
-pub const MAX_GROUPS: usize = 100;
 
 /// The C header, as generated from this source.
 #[cfg(feature = "header")]

@@ -47,7 +47,7 @@ static void add_rows(labelmeter_window *window, labelmeter_evaluator *block, siz
 }
 
 static void print_values(const labelmeter_evaluator *totals, size_t labels) {
-    const char *const unbuilt[] = {"mcc", "balanced_accuracy", "weighted_"};
+    const char *const unbuilt[] = {"mcc", "balanced_accuracy", "weighted_", "of_means"};
     labelmeter_metric_info info;
     for (size_t index = 0; !labelmeter_describe_metric(index, &info, sizeof info); index++) {
         const size_t at = info.argument == LABELMETER_ARGUMENT_LABEL ? labels / 2 : 0;

@@ -4,6 +4,7 @@ pub(crate) mod error;
 pub(crate) mod features;
 pub(crate) mod fields;
 pub(crate) mod ids;
+pub(crate) mod limits;
 pub(crate) mod options;
 pub(crate) mod ranges;
 pub(crate) mod settings;

@@ -143,9 +143,14 @@ impl ReportOptions {
     ) -> Result<()> {
         let readings = results.readings()?;
         if self.lists_labels() && results.label_metrics().is_empty() {
-            return Err(Failure::Data(
-                "--per-label and --by-frequency need totals of the family sets or curves, and there are none".into(),
-            ));
+            let flag = if self.per_label {
+                "--per-label"
+            } else {
+                "--by-frequency"
+            };
+            return Err(Failure::Data(format!(
+                "{flag} needs totals of the family sets or curves, and there are none"
+            )));
         }
         let verdicts = limit::judge(self.limits(), &readings)?;
         let mut files = Vec::from_iter(extra);

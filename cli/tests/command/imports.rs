@@ -30,7 +30,8 @@ fn read_modules(folder: &Path, module: &Module, found: &mut BTreeMap<Module, Str
 fn paths(source: &str) -> Vec<Module> {
     let lines = source.lines().take_while(|&line| line != "#[cfg(test)]");
     let code: Vec<_> = lines.map(|line| line.split("//").next().unwrap()).collect();
-    let code = code.join(" ").replace("::{", "«").replace("::", "·");
+    let code = code.join(" ").replace("pub(in ", "pub(in_");
+    let code = code.replace("::{", "«").replace("::", "·");
     let (mut found, mut prefixes) = (Vec::new(), Vec::<Module>::new());
     for piece in code.split_inclusive(|it: char| !(it.is_alphanumeric() || "_·".contains(it))) {
         let end = piece.chars().next_back().unwrap();
@@ -51,35 +52,48 @@ fn paths(source: &str) -> Vec<Module> {
     found
 }
 
+/// The file that defines what a path names, behind any `pub use`.
+fn definer(modules: &BTreeMap<Module, String>, path: Module) -> Option<Module> {
+    let is_file = |&length: &usize| modules.contains_key(&path[..length]);
+    let (file, rest) = path.split_at((0..=path.len()).rfind(is_file)?);
+    let (source, Some(item)) = (&modules[file], rest.first()) else {
+        return Some(file.to_vec());
+    };
+    let mut exports = source.split(';').filter(|statement| {
+        let mut lines = statement.lines();
+        lines.any(|line| line.starts_with("pub") && line.contains(" use "))
+    });
+    let export = exports.find_map(|statement| {
+        let mut exported = paths(&format!("{statement};")).into_iter();
+        exported.find(|path| path.last() == Some(item))
+    });
+    match export {
+        Some(path) if path[0] == "crate" => definer(modules, path[1..].to_vec()),
+        Some(path) => definer(modules, [file, &path].concat()),
+        // A `mod` here has its file named by an attribute. The `super` of an inline module is no parent.
+        None if source.contains(&format!("mod {item};")) || !source.contains(item) => None,
+        None => Some(file.to_vec()),
+    }
+}
+
 /// What each module of a crate uses.
 fn imports(folder: &str) -> BTreeMap<Module, BTreeSet<Module>> {
     let mut modules = BTreeMap::new();
     let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(folder);
     read_modules(&source, &Vec::new(), &mut modules);
     modules.retain(|module, _| !module.contains(&"tests".into()));
-    // A name at the root stands for the module that it is exported from.
-    let root = modules
-        .get(&Vec::new())
-        .map_or("", |source| source.rsplit("#[cfg(test)]").next().unwrap());
-    let exports = paths(root);
     let mut imports = BTreeMap::new();
     for (module, source) in &modules {
         // A parent depends on the children that it declares.
         let is_child = |other: &&Module| other.split_last().is_some_and(|it| it.1 == module);
         let mut used: BTreeSet<_> = modules.keys().filter(is_child).cloned().collect();
         for path in paths(source) {
-            let mut target = match path[0].as_str() {
-                "crate" => (exports
-                    .iter()
-                    .find(|export| export.last() == Some(&path[1])))
-                .map_or(path[1..].to_vec(), Vec::clone),
+            let target = match path[0].as_str() {
+                "crate" => path[1..].to_vec(),
                 "super" => [&module[..module.len() - 1], &path[1..]].concat(),
                 _ => continue,
             };
-            while !modules.contains_key(&target) {
-                target.pop();
-            }
-            used.extend((target != *module && !target.is_empty()).then_some(target));
+            used.extend(definer(&modules, target).filter(|target| target != module));
         }
         imports.insert(module.clone(), used);
     }
@@ -101,13 +115,17 @@ fn the_commands_files_form_no_circle() {
 fn the_cores_files_form_no_circle() {
     let imports = imports("../src");
     assert!(imports[&module("config/settings")].contains(&module("config/options")));
+    assert!(imports[&module("learn/smlc")].contains(&module("evaluator/stream")));
     assert_no_circle(imports);
 }
 
 fn assert_no_circle(mut imports: BTreeMap<Module, BTreeSet<Module>>) {
-    // Whatever imports nothing that is left cannot be part of a circle.
+    // Whatever imports nothing that is left, or is imported by none, cannot be part of a circle.
     while let Some(leaf) = (imports.iter())
-        .find(|(_, used)| used.iter().all(|module| !imports.contains_key(module)))
+        .find(|(module, used)| {
+            used.iter().all(|module| !imports.contains_key(module))
+                || imports.values().all(|used| !used.contains(*module))
+        })
         .map(|(module, _)| module.clone())
     {
         imports.remove(&leaf);

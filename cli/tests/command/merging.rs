@@ -41,9 +41,10 @@ fn saved_shards_merge_to_the_whole() {
     folder.run(&format!("{PAIR} --save whole")).text();
     let merged = folder.json("merge a b --save sum");
     assert_eq!([&merged["rows"], &merged["snapshots"]], [4, 2]);
+    // With --save, it computes the families that a snapshot keeps.
     assert_eq!(
         merged["metrics"],
-        folder.metrics(&format!("{PAIR} --sort-memory 0"))
+        folder.metrics(&format!("{PAIR} --sort-memory 0 --save whole"))
     );
     assert_eq!(folder.read("sum"), folder.read("whole"));
     folder.run("merge sum --subtract b --save sum").text();

@@ -4,6 +4,7 @@
 //! 2. A pass over the row counts its cells into them, and one over the relevant keys counts those.
 //! 3. A walk down the bins adds up what lies above each.
 
+use super::group::{GROUP, in_groups};
 use crate::input::score::Keyed;
 use crate::kernel::route::{self, Leg};
 use crate::kernel::standing::{Fold, Scanned, Standing};
@@ -44,8 +45,8 @@ fn next_relevant<'a>(
 ) -> Option<&'a [u32; 2]> {
     while let Some((group, rest)) = bins
         .as_slice()
-        .split_first_chunk::<{ super::GROUP }>()
-        .filter(|_| super::GROUP > 1)
+        .split_first_chunk::<GROUP>()
+        .filter(|_| GROUP > 1)
     {
         for (index, bin) in group.iter().enumerate() {
             *rank += bin[0];
@@ -71,12 +72,10 @@ fn fill<'a, T: Keyed>(row: &'a mut Scanned<T>) -> Option<&'a [[u32; 2]]> {
     let relevant = &*carve::<T::Key>(&mut spare, row.relevant)?;
     let last = relevant.iter().fold(0, |last, &key| last.max(bin_of(key)));
     let bins = carve::<[u32; 2]>(&mut spare, usize::from(u8::try_from(last).ok()?) + 1)?;
-    let (groups, rest) = bins.as_chunks_mut::<{ super::GROUP }>();
-    groups
-        .iter_mut()
-        .for_each(|group| *group = [EMPTY; super::GROUP]);
+    let (groups, rest) = bins.as_chunks_mut::<GROUP>();
+    groups.iter_mut().for_each(|group| *group = [EMPTY; GROUP]);
     rest.fill(EMPTY);
-    super::in_groups(
+    in_groups(
         row.keys,
         #[inline(always)]
         |key| {

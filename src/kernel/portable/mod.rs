@@ -5,6 +5,7 @@
 //! keys below each. With many, 8-bit scores go into a histogram. A radix sort takes what is left,
 //! so no row costs more than O(cells x bits of a key).
 
+mod group;
 pub(super) mod histogram;
 mod passes;
 pub(super) mod radix;
@@ -12,22 +13,11 @@ pub(super) mod radix;
 use super::standing::{Detail, Fold, Overlap, Ranking, Scanned};
 use crate::MISSING;
 use crate::input::score::{Key, Keyed};
+use group::GROUP;
 
 /// With more relevant cells than these, a histogram and a sort are cheaper than passes.
 const MOST_WITHOUT_HISTOGRAM: usize = 8;
 const MOST_WITHOUT_SORT: usize = 32;
-
-/// The cells of one turn of a loop. Thumb code has neither the registers nor the flash for more.
-const GROUP: usize = if cfg!(target_arch = "arm") { 1 } else { 4 };
-
-#[inline(always)]
-fn in_groups<T>(items: &[T], mut visit: impl FnMut(&T)) {
-    let (groups, rest) = items.as_chunks::<GROUP>();
-    for group in groups {
-        group.iter().for_each(&mut visit);
-    }
-    rest.iter().for_each(visit);
-}
 
 /// Counts a row's sets, and lists its relevant keys. A cell is predicted if `is_predicted` holds of
 /// its score and its entry in `signs`. Fails at a cell that is not valid.

@@ -1,5 +1,6 @@
 //! Ranks a few relevant keys at a time, by counting the keys below them in a pass over the row.
 
+use super::group::GROUP;
 use bytemuck::must_cast_slice;
 
 use crate::input::score::{Key, Keyed};
@@ -8,7 +9,7 @@ use crate::kernel::standing::{Detail, Fold, Scanned, Standing};
 use crate::num::fraction::{self, EXACT_LABELS};
 
 /// The keys that one pass ranks.
-const PIVOTS: usize = super::GROUP;
+const PIVOTS: usize = GROUP;
 
 #[inline(always)]
 pub(super) fn rank<T: Keyed>(row: &Scanned<T>, fold: &mut impl Fold) -> Option<()> {

@@ -1,0 +1,371 @@
+//! [`SortedScores`]: sorting a batch, and reading from it.
+
+use core::{fmt, iter};
+
+use super::choose::{self, Aim, ChosenThreshold};
+use super::layout::{self, Parts, Shape, StoredAreas};
+use super::{entry, fill, radix, steps};
+use crate::ErrorKind::{self, FamilyNotEnabled, LabelOutOfRange, Undefined, WrongArgument};
+use crate::config::error::require;
+use crate::config::settings;
+use crate::input::batch::ScoreLayout;
+use crate::input::tile::Tile;
+use crate::metrics::all;
+use crate::metrics::average::Average;
+use crate::metrics::curves::trace::{self, ANY_WEIGHT, Areas, Cells, Order};
+use crate::metrics::totals::section::{Reading, accurate_weight};
+use crate::num::big::Big;
+use crate::num::sure::Sure;
+use crate::{Batch, Caveat, CurvePoint, Goal, Metric, Options, Result, Score};
+
+/// A batch's scores in order, in the words of `M`. It gives the metrics and curves of
+/// [`Family::Curves`](crate::Family::Curves) exactly for every score type, and chooses thresholds.
+///
+/// It takes 8 bytes for each score, or 12 for an `f64`. Reading takes `&mut self`, since the
+/// labels are merged in the workspace.
+///
+/// ```
+/// use labelmeter::{Batch, Goal, LabelSets, Metric, Options, Scores, SortedScores};
+///
+/// let batch = Batch::new(3, LabelSets::bytes(&[1, 0, 0, 1, 1, 1]))
+///     .scores(Scores::dense(&[0.9, 0.2, 0.6, 0.7, 0.4, 0.3]));
+/// let options = Options::new();
+/// let workspace = vec![0; SortedScores::words(2, &options, &batch)?];
+/// let mut sorted = SortedScores::new(workspace, 2, &options, &batch)?;
+/// assert_eq!(sorted.value(Metric::MacroRocAuc)?, 0.75);
+/// assert_eq!(sorted.curve(Some(0))?.count(), 3);
+/// let chosen = sorted.choose_threshold(Goal::F1, Some(1))?;
+/// assert_eq!((chosen.threshold, chosen.value), (0.3, Some(1.0)));
+/// # Ok::<(), labelmeter::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct SortedScores<M> {
+    memory: M,
+}
+
+/// The options that bear on sorted scores, with the defaults for the rest.
+fn applicable(options: &Options) -> Options<'static> {
+    Options {
+        convention: options.convention,
+        zero_division: options.zero_division,
+        scale: options.scale,
+        zero_point: options.zero_point,
+        missing_truth: options.missing_truth,
+        weighted: options.weighted,
+        weight_exponent: options.weight_exponent,
+        beta: options.beta,
+        logits: options.logits,
+        ..Options::new()
+    }
+}
+
+/// The workspace's shape and words, and `batch` without its predictions.
+fn plan<'a, S: Score>(
+    labels: usize,
+    options: &Options,
+    batch: &Batch<'a, S>,
+) -> Result<(Shape, usize, Batch<'a, S>)> {
+    let (settings, batch) = (
+        settings::pack(labels, options)?,
+        Batch {
+            predictions: None,
+            ..*batch
+        },
+    );
+    batch.check(labels)?;
+    require(
+        options.weighted || batch.weights.is_none(),
+        ErrorKind::NotWeighted,
+    )?;
+    require(batch.rows <= entry::MAX_ROWS, ErrorKind::TooManyRowsToSort)?;
+    let scores = match batch.scores.map(|scores| scores.0) {
+        // The offsets may pick a few rows out of a long list. A faulty row ends the count, and is
+        // reported when the rows are dealt out.
+        Some(ScoreLayout::Sparse(lists, _)) => (0..batch.rows)
+            .map_while(|row| lists.row(row, lists.labels).ok())
+            .map(<[u32]>::len)
+            .sum(),
+        _ => batch.rows.saturating_mul(labels),
+    };
+    let shape = Shape {
+        settings,
+        score_type: S::TYPE,
+        rows: batch.rows,
+        scores,
+    };
+    Ok((shape, shape.words(Tile::words(labels))?, batch))
+}
+
+impl SortedScores<&mut [u64]> {
+    /// The words that [`SortedScores::new`] needs. They depend on the batch's shape and score
+    /// type, and not on its values.
+    pub fn words<S: Score>(labels: usize, options: &Options, batch: &Batch<S>) -> Result<usize> {
+        Ok(plan(labels, &applicable(options), batch)?.1)
+    }
+
+    /// The words that reading needs, of memory that [`SortedScores::new`] has prepared. `first`
+    /// gives so many of its first words, and is asked for one only unless that shows a sort.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn words_in_use<'a>(first: impl Fn(usize) -> Option<&'a [u64]>) -> Result<usize> {
+        require(first(1) == Some(&[layout::TAG]), ErrorKind::NotInitialized)?;
+        let shape = first(layout::HEAD_WORDS).and_then(Shape::of);
+        Ok(shape.ok_or(ErrorKind::NotInitialized)?.words(0)?)
+    }
+}
+
+impl<M: AsMut<[u64]>> SortedScores<M> {
+    /// Checks `batch` as an evaluator would, and sorts a copy of each label's scores in at least
+    /// [`SortedScores::words`] words.
+    ///
+    /// Of the options it heeds `convention`, `zero_division`, `beta`, `scale`, `zero_point`,
+    /// `missing_truth`, `weighted`, `weight_exponent` and `logits`. It ignores the batch's predictions.
+    pub fn new<S: Score>(
+        mut memory: M,
+        labels: usize,
+        options: &Options,
+        batch: &Batch<S>,
+    ) -> Result<Self> {
+        let options = applicable(options);
+        let (shape, words, batch) = plan(labels, &options, batch)?;
+        let workspace = memory
+            .as_mut()
+            .get_mut(..words)
+            .ok_or(ErrorKind::MemoryTooSmall)?;
+        let mut parts = shape.create(workspace)?;
+        fill::fill(&mut parts, &batch)?;
+        if options.weighted {
+            accurate_weight(parts.weight, *parts.rows)?;
+        }
+        match parts.width() {
+            2 => sort_labels::<2>(parts),
+            _ => sort_labels::<3>(parts),
+        }
+        workspace.first_mut().map(|tag| *tag = layout::TAG).sure();
+        Ok(Self { memory })
+    }
+
+    /// Opens memory that [`SortedScores::new`] has prepared.
+    #[cfg(feature = "ffi")]
+    pub(crate) fn resume(memory: M) -> Self {
+        Self { memory }
+    }
+
+    pub(crate) fn labels(&mut self) -> Result<usize, ErrorKind> {
+        Ok(self.open(None)?.spans.len())
+    }
+
+    /// The parts, if there is such a label.
+    pub(super) fn open(&mut self, label: Option<usize>) -> Result<Parts<'_>, ErrorKind> {
+        let parts = layout::open(self.memory.as_mut())?;
+        require(
+            label.is_none_or(|label| label < parts.spans.len()),
+            LabelOutOfRange,
+        )?;
+        Ok(parts)
+    }
+
+    pub(crate) fn read(
+        &mut self,
+        metric: Metric,
+        label: Option<usize>,
+    ) -> Result<Reading<'static>, ErrorKind> {
+        let Some((average, area)) = all::measure::curves(metric) else {
+            return Err(FamilyNotEnabled);
+        };
+        require(
+            label.is_some() == (average == Average::Label),
+            WrongArgument,
+        )?;
+        if average == Average::Micro {
+            self.measure_micro()?;
+        }
+        let parts = self.open(label)?;
+        let convention = parts.settings.convention();
+        let cells = parts
+            .sums
+            .iter()
+            .map(|sums| steps::cells(parts.weight, sums));
+        let areas = match (average, label) {
+            (_, Some(label)) => parts
+                .sums
+                .get(label)
+                .map(|sums| steps::cells(parts.weight, sums))
+                .zip(parts.areas.get(label)),
+            (Average::Micro, _) => cells
+                .reduce(|all, cells| all.plus(&cells))
+                .zip(parts.areas.last()),
+            _ => {
+                return Ok(trace::over_labels(
+                    average,
+                    area,
+                    convention,
+                    cells.zip(&*parts.areas).map(recall),
+                ));
+            }
+        };
+        Ok(Reading::Other {
+            value: areas
+                .map(|areas| recall(areas).value(area, convention))
+                .sure(),
+            counted: *parts.rows,
+        })
+    }
+
+    /// Merges the labels for the micro averages, the first time that one is asked for.
+    fn measure_micro(&mut self) -> Result<(), ErrorKind> {
+        let parts = self.open(None)?;
+        if core::mem::replace(parts.has_micro, 1) == 0 {
+            let (all, steps) = parts.curve(None);
+            let areas = store(Areas::of(all, steps, |_| Order::Tied));
+            self.open(None)?
+                .areas
+                .last_mut()
+                .map(|slot| *slot = areas)
+                .sure();
+        }
+        Ok(())
+    }
+
+    /// The exact value of a micro, macro or weighted ROC AUC or AP.
+    pub fn value(&mut self, metric: Metric) -> Result<f64> {
+        Ok(self.read(metric, None)?.value().ok_or(Undefined)?)
+    }
+
+    /// The exact value of [`Metric::LabelRocAuc`] or [`Metric::LabelAp`].
+    pub fn value_at(&mut self, metric: Metric, label: usize) -> Result<f64> {
+        Ok(self.read(metric, Some(label))?.value().ok_or(Undefined)?)
+    }
+
+    /// As [`Evaluator::counted`](crate::Evaluator::counted): the labels of a macro or weighted average, and otherwise the rows.
+    pub fn counted(&mut self, metric: Metric, label: Option<usize>) -> Result<u64> {
+        Ok(self.read(metric, label)?.counted())
+    }
+
+    /// As [`Evaluator::curve`](crate::Evaluator::curve), with a point for each distinct score.
+    pub fn curve(&mut self, label: Option<usize>) -> Result<impl Iterator<Item = CurvePoint>> {
+        let parts = self.open(label)?;
+        let (settings, units) = (parts.settings, parts.units());
+        let (all, steps) = parts.curve(label);
+        Ok(trace::points(
+            all,
+            steps,
+            move |key| units.real(key),
+            settings,
+        ))
+    }
+
+    /// The threshold that serves `goal` best for one label; or for `None`, the one that does for
+    /// all cells together, as in micro F1. Of equally good ones it is the highest.
+    /// [`ErrorKind::Undefined`] if there is no cell to choose by. A goal that takes a level needs
+    /// [`SortedScores::choose_thresholds`].
+    pub fn choose_threshold(
+        &mut self,
+        goal: Goal,
+        label: Option<usize>,
+    ) -> Result<ChosenThreshold> {
+        let chosen = self.choose(&Aim::new(goal), label)?;
+        require(chosen.caveat != Caveat::Unreachable, Undefined)?;
+        Ok(chosen)
+    }
+
+    fn choose(&mut self, aim: &Aim, label: Option<usize>) -> Result<ChosenThreshold, ErrorKind> {
+        require(aim.is_valid(), ErrorKind::InvalidOption)?;
+        let parts = self.open(label)?;
+        let (settings, units, rows) = (parts.settings, parts.units(), *parts.weight);
+        Ok(choose::choose(
+            aim,
+            parts.curve(label),
+            &rows,
+            units,
+            settings,
+        ))
+    }
+
+    /// Gives `each` the threshold of each label in turn, or without `per_label` the one of all
+    /// cells together. Where the aim cannot be met, the [`Caveat`] says so.
+    ///
+    /// ```
+    /// use labelmeter::{Aim, Batch, Goal, LabelSets, Options, Scores, SortedScores};
+    ///
+    /// let batch = Batch::new(4, LabelSets::bytes(&[1, 0, 1, 1])).scores(Scores::dense(&[0.9, 0.8, 0.7, 0.1]));
+    /// let workspace = vec![0; SortedScores::words(1, &Options::new(), &batch)?];
+    /// let mut sorted = SortedScores::new(workspace, 1, &Options::new(), &batch)?;
+    /// let mut thresholds = Vec::new();
+    /// let aim = Aim::new(Goal::Precision).level(0.8);
+    /// sorted.choose_thresholds(&aim, true, |chosen| thresholds.push(chosen.threshold))?;
+    /// assert_eq!(thresholds, [0.9]);
+    /// # Ok::<(), labelmeter::Error>(())
+    /// ```
+    pub fn choose_thresholds(
+        &mut self,
+        aim: &Aim,
+        per_label: bool,
+        mut each: impl FnMut(ChosenThreshold),
+    ) -> Result<()> {
+        let mut shared = None;
+        if !per_label || aim.least_support > 0.0 {
+            shared = Some(self.choose(aim, None)?);
+        }
+        if !per_label {
+            shared.map(each).sure();
+            return Ok(());
+        }
+        for label in 0..self.labels()? {
+            let parts = self.open(None)?;
+            let relevant = parts.sums.get(label).map(|sums| Big(sums[0]).to_f64());
+            let support = libm::scalbn(relevant.sure(), parts.settings.unit_exponent());
+            each(match shared.filter(|_| support < aim.least_support) {
+                Some(shared) if shared.caveat == Caveat::Unreachable => shared,
+                Some(shared) => ChosenThreshold {
+                    value: None,
+                    caveat: Caveat::Shared,
+                    ..shared
+                },
+                None => self.choose(aim, Some(label))?,
+            });
+        }
+        Ok(())
+    }
+}
+
+impl<M> fmt::Debug for SortedScores<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("SortedScores").finish_non_exhaustive()
+    }
+}
+
+fn store(areas: Areas) -> StoredAreas {
+    [areas.roc_auc, areas.ap].map(|area| area.unwrap_or(f64::NAN))
+}
+
+fn recall((all, stored): (Cells, &StoredAreas)) -> Areas {
+    let [roc_auc, ap] = stored.map(|area| (!area.is_nan()).then_some(area));
+    Areas::new(all, roc_auc, ap)
+}
+
+/// Sorts each label's entries of `N` words, and measures them while they are in the cache.
+fn sort_labels<const N: usize>(parts: Parts) {
+    #[inline(never)]
+    fn measure<const N: usize, const W: usize>(
+        all: Cells<W>,
+        mut entries: &[u32],
+        weights: &[[u64; 2]],
+    ) -> Areas {
+        let weights = if W == 1 { &[] } else { weights };
+        Areas::of(
+            all,
+            iter::from_fn(|| steps::take_step(&mut entries, N, weights)),
+            |_| Order::Tied,
+        )
+    }
+    let scratch: &mut [u32] = bytemuck::cast_slice_mut(parts.scratch);
+    for ((&[start, end], sums), areas) in parts.spans.iter().zip(&*parts.sums).zip(parts.areas) {
+        let entries = parts.entries.get_mut(start as usize..end as usize).sure();
+        let (spare, counters) = scratch.split_at_mut_checked(entries.len()).sure();
+        radix::sort::<N>(entries.as_chunks_mut().0, spare.as_chunks_mut().0, counters);
+        *areas = store(match &*parts.weights {
+            [] => measure::<N, 1>(steps::cells(parts.weight, sums), entries, &[]),
+            weights => measure::<N, ANY_WEIGHT>(steps::cells(parts.weight, sums), entries, weights),
+        });
+    }
+}
