@@ -117,4 +117,12 @@ impl Image {
         let mut numbers = table.split_whitespace().flat_map(str::parse);
         [(); 3].map(|()| numbers.next().unwrap())
     }
+
+    pub fn section_size(&self, name: &str) -> u64 {
+        let table = run(Command::new(self.platform.tool("size"))
+            .arg("-A")
+            .arg(&self.path));
+        let mut words = table.split_whitespace().skip_while(|&word| word != name);
+        words.nth(1).unwrap().parse().unwrap()
+    }
 }

@@ -138,13 +138,14 @@ fn a_cortex_m_predicts_emotions_from_flash_and_scores_itself() {
                 .flag(format!("-DPREDICT={predictor}"))
                 .flag(format!("-mcpu={core}"))
                 .flag("-nostartfiles")
-                .flag("-Wl,--defsym=__stack_size=0")
                 .link(&Library::sealed(platform, MonitorAnd("learn")));
             let stack: u64 = image.run().trim().parse().unwrap();
             // No initialised data: the model is read-only, so it stays in flash.
             let [flash, 0, ram] = image.sizes() else {
                 panic!("{learner} has data in RAM")
             };
+            // The linker sets some aside for the stack, whose true depth is measured.
+            let ram = ram - image.section_size(".stack");
             // Each cell has a truth byte and the host's score.
             let flash = flash - (4 * test.values.len() + 5 * test.truth.len()) as u64;
             println!(

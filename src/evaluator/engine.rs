@@ -103,7 +103,11 @@ pub(super) fn add<P: Policy, K: Key, const ROWS: usize>(
         #[inline(always)]
         |totals, rows| engine.add_rows::<K>(&mut Sinks::new(totals, own_scratch, settings), rows),
     )?;
-    if all::needs(&setup).strips && feed.score_type.is_some() {
+    // As a constant, this spares the compiler the strips of every plain form.
+    if const { !P::FAMILIES.is_power_of_two() }
+        && all::needs(&setup).strips
+        && feed.score_type.is_some()
+    {
         engine
             .add_strips::<K>(&mut Sinks::new(totals, own_scratch, settings))
             .sure();

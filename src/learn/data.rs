@@ -1,5 +1,6 @@
 //! The caller's rows of features and labels.
 
+use core::iter::Peekable;
 use core::ops::Range;
 
 use super::memory::{at, row, rows};
@@ -163,12 +164,22 @@ impl Row<'_> {
     pub fn nonzeros_and_first(self, count: usize) -> impl Iterator<Item = (usize, f32)> {
         let (mut nonzeros, mut indices) = (self.nonzeros().peekable(), 0..count);
         core::iter::from_fn(move || match indices.next() {
-            Some(index) => nonzeros
-                .next_if(|next| next.0 == index)
-                .or(Some((index, 0.0))),
+            Some(index) => Some((index, take_entry(&mut nonzeros, index))),
             None => nonzeros.next(),
         })
     }
+}
+
+/// Takes the next entry if it has this index, and otherwise gives 0. `next_if` would link a panic.
+pub(super) fn take_entry(
+    entries: &mut Peekable<impl Iterator<Item = (usize, f32)>>,
+    index: usize,
+) -> f32 {
+    let value = entries.peek().filter(|it| it.0 == index).map(|it| it.1);
+    if value.is_some() {
+        entries.next();
+    }
+    value.unwrap_or(0.0)
 }
 
 /// Rows of features with their true labels.

@@ -4,7 +4,7 @@
 //! 2. They settle every row but those within their error of the k-th nearest.
 //! 3. If that leaves a choice, those few are measured again, from differences of unscaled values.
 
-use super::data::Row;
+use super::data::{Row, take_entry};
 use super::format::integer;
 use super::memory::{at, fill, first, row};
 use super::stored::{Stored, records};
@@ -81,8 +81,7 @@ fn exact_distance(
 ) -> f32 {
     let (mut a, mut b, mut sum) = (a.peekable(), b.peekable(), 0.0);
     while let Some(index) = a.peek().into_iter().chain(b.peek()).map(|it| it.0).min() {
-        let values = [a.next_if(|it| it.0 == index), b.next_if(|it| it.0 == index)];
-        let [a, b] = values.map(|entry| entry.map_or(0.0, |it| it.1));
+        let (a, b) = (take_entry(&mut a, index), take_entry(&mut b, index));
         if a != b {
             let [_, factor] = stored.scaler.of_feature(index);
             let difference = (unscaled(a, factor) - unscaled(b, factor)) * factor;

@@ -2,7 +2,7 @@
 
 import ctypes
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from ctypes import byref
 from typing import Any
 
@@ -19,8 +19,9 @@ Links = Mapping[Any, Any] | Iterable[tuple[Any, Any]]
 
 
 def _pairs(links: Links) -> Iterator[tuple[Any, Any]]:
+    link: Any
     for link in links.items() if isinstance(links, Mapping) else links:
-        if isinstance(link, str) or not isinstance(link, Sized) or len(link) != 2:
+        if isinstance(link, str) or not isinstance(link, Collection) or len(link) != 2:
             raise Error(f"hierarchy must have pairs of a child and a parent, not {link!r}")
         child, parents = link
         are_several = np.iterable(parents) and not isinstance(parents, str)
