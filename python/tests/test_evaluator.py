@@ -159,8 +159,9 @@ def test_counts_and_standard_errors():
 
 def test_tables():
     result = evaluate([[0, 0]], [[0.25, 0.75]], families="five")
-    assert str(result).splitlines()[:4] == [
+    assert str(result).splitlines()[:5] == [
         "1 row, 2 labels",
+        "convention: default, threshold: 0.5",
         "hamming_loss          0.5000  lower is better",
         "one_error             1.0000  lower is better",
         "coverage           undefined  The metric has nothing to average.",

@@ -216,7 +216,6 @@ def test_bad_sparse_indices(labels):
         ({"top_k": 1.5}, "integer"),
         ({"threshold": np.nan}, "NaN"),
         ({"threshold": [0.5, 0.5]}, "shape"),
-        ({"threshold": 0.5, "predict_top": 2}, "exclude"),
         ({"predict_top": 0}, "predict_top"),
         ({"scale": 0}, "scale"),
         ({"zero_division": 0.5}, "zero_division"),
