@@ -43,7 +43,7 @@ def main() -> None:
     ratios = []
     with tempfile.TemporaryDirectory() as scratch:
         for labels in arguments.labels:
-            text = generate(arguments.folder or Path(scratch), arguments.megabytes, labels)
+            text = generate(arguments.folder or Path(scratch), arguments.megabytes, labels, "csv")
             for kind, paths in {"CSV": text, ".npy": as_arrays(text)}.items():
                 table, binned = seconds(paths), seconds(paths, "--json", "--sort-memory", "0")
                 no_curves = seconds(paths, "--json", "--families", NO_CURVES)
